@@ -44,6 +44,9 @@ func parseKubeconfig(data []byte, clusterName string) (*kubeconfig, error) {
 // Kubeconfig returns the operator's kubeconfig: existing, which may be empty, with this
 // bundle's CAs and admin certificate. Without the admin key it returns existing as it is.
 func (b *Bundle) Kubeconfig(c *config.Cluster, existing []byte) ([]byte, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
 	g := b.current
 	if g.keys[admin] == nil || g.certs[admin] == nil || !g.hasCAs() {
 		return existing, nil

@@ -70,6 +70,9 @@ type run struct {
 // Render completes a bundle, or makes one. It changes no file that is sound,
 // unless the options ask for that, and none that it did not write.
 func Render(c *config.Cluster, files Files, options Options) (*Result, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
 	if len(options.Rotate) > 0 {
 		options.Stage = cmp.Or(options.Stage, Trust)
 	}

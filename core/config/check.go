@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
+	"kube-aws/core/internal/suggest"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // check finds the faults that involve more than one value.
 func (c *Cluster) check(s *source) {
 	if c.Region != "" && !slices.Contains(regions.Known(), c.Region) {
-		s.warnf("region", "%q is not a region that this kube-aws knows; unless it is new, %s", c.Region, document.Suggest(c.Region, regions.Known()))
+		s.warnf("region", "%q is not a region that this kube-aws knows; unless it is new, %s", c.Region, suggest.Choice(c.Region, regions.Known()))
 	}
 	if zone := c.InternalZone(); zone == "ec2.internal" || zone == "compute.internal" {
 		s.errorf("clusterName", "the cluster's private zone, %s, would hide the names that AWS gives instances; choose another", zone)
@@ -50,7 +51,7 @@ func (c *Cluster) check(s *source) {
 	c.Kubernetes.check(s)
 	for name := range c.Images.Overrides {
 		if !slices.Contains(imageNames(), name) {
-			s.errorf("images.overrides."+name, "no image has this name; %s", document.Suggest(name, imageNames()))
+			s.errorf("images.overrides."+name, "no image has this name; %s", suggest.Choice(name, imageNames()))
 		}
 	}
 }
@@ -62,7 +63,7 @@ func (i *Inherited) check(s *source, at string) {
 		channels = []string{"stable", "testing", "next"}
 	}
 	if key := document.Join(at, "releaseChannel"); s.has(key) && !slices.Contains(channels, i.ReleaseChannel) {
-		s.errorf(key, "%s has no channel %q; %s", i.OS, i.ReleaseChannel, document.Suggest(i.ReleaseChannel, channels))
+		s.errorf(key, "%s has no channel %q; %s", i.OS, i.ReleaseChannel, suggest.Choice(i.ReleaseChannel, channels))
 	}
 	switch key := document.Join(at, "kubernetesVersion"); {
 	case !s.has(key):

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 )
 
 // pathFault says why a node's file cannot have this path, or "". The path is

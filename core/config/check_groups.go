@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 )
 
 func (c *Cluster) checkGroups(s *source) {
@@ -87,7 +87,9 @@ func (c *Cluster) checkIAM(s *source, at string, iam *IAM, roles map[string]stri
 		s.clean(key, "policy", arn)
 		c.checkARN(s, key, *arn)
 	}
-	role.ManagedPolicies = unique(role.ManagedPolicies)
+	if !s.byHand {
+		role.ManagedPolicies = unique(role.ManagedPolicies)
+	}
 	if name := strings.ToLower(role.Name); name != "" {
 		if other, taken := roles[name]; taken {
 			s.errorf(at+".role.name", "%s has this name too, and each role needs its own", other)

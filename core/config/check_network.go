@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
+	"kube-aws/core/internal/suggest"
 )
 
 // addressRange is a CIDR setting.
@@ -188,15 +189,15 @@ func (c *Cluster) checkSubnetRefs(s *source, at string) {
 				names = append(names, subnet.Name)
 			}
 			if !slices.Contains(names, "") {
-				s.errorf(key, "no subnet is named %q; %s", s.nodes[key].Value, document.Suggest(s.nodes[key].Value, names))
+				s.errorf(key, "no subnet is named %q; %s", s.nodes[key].Value, suggest.Choice(s.nodes[key].Value, names))
 			}
 		}
 	}
 }
 
 func (c *Cluster) checkEndpoints(s *source) {
-	if name := c.APIEndpoints[0].DNSName; c.ExternalDNSName != "" && c.ExternalDNSName != name {
-		s.errorf("externalDNSName", "the first of apiEndpoints already has the name %s; remove this, or give it an endpoint of its own", name)
+	if c.ExternalDNSName != "" && !slices.ContainsFunc(c.APIEndpoints, func(e APIEndpoint) bool { return e.DNSName == c.ExternalDNSName }) {
+		s.errorf("externalDNSName", "the first of apiEndpoints has another dnsName, %q; remove this, or give it an endpoint of its own", c.APIEndpoints[0].DNSName)
 	}
 	var names []string
 	distinct, records := distinctNames{}, map[string]bool{}
@@ -225,7 +226,7 @@ func (c *Cluster) checkEndpoints(s *source) {
 		}
 	}
 	if !slices.Contains(names, c.AdminAPIEndpointName) {
-		s.errorf("adminAPIEndpointName", "no endpoint is named %q; %s", c.AdminAPIEndpointName, document.Suggest(c.AdminAPIEndpointName, names))
+		s.errorf("adminAPIEndpointName", "no endpoint is named %q; %s", c.AdminAPIEndpointName, suggest.Choice(c.AdminAPIEndpointName, names))
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
 )
 

@@ -10,9 +10,10 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/format"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
+	"kube-aws/core/internal/suggest"
 )
 
 // decode fills out from node as the field's tag says, and records its position.
@@ -63,7 +64,7 @@ func (s *source) decodeStruct(node *yaml.Node, out reflect.Value, path string) {
 		}
 	}
 	for _, field := range fields {
-		if field.Tag.Get("required") != "" && isEmpty(out.FieldByIndex(field.Index)) {
+		if field.Required && isEmpty(out.FieldByIndex(field.Index)) {
 			s.errorf(document.Join(path, field.Key), "missing, and required. %s", field.Tag.Get("doc"))
 		}
 	}
@@ -120,7 +121,7 @@ func (s *source) unknownKey(key, value *yaml.Node, fields []format.Field, path s
 	if path != "" && hasKey(reflect.TypeFor[Cluster](), key.Value) {
 		hint = "it belongs at the top level, so check its indentation"
 	}
-	if closest := document.Closest(key.Value, keys); closest != "" {
+	if closest := suggest.Closest(key.Value, keys); closest != "" {
 		hint = fmt.Sprintf("did you mean %q?", closest)
 		s.failed[document.Join(path, closest)] = true // not also "missing"
 	} else if path == "" && holdsAnchors(key, value) {
@@ -184,8 +185,8 @@ func setScalar(text string, out reflect.Value, tag reflect.StructTag) error {
 		if err != nil {
 			return err
 		}
-		if choices := strings.Split(tag.Get("enum"), ","); choices[0] != "" && !slices.Contains(choices, value) {
-			return fmt.Errorf("unknown value %.80q; %s", text, document.Suggest(text, choices))
+		if err := checkEnum(value, tag); err != nil {
+			return err
 		}
 		out.SetString(value)
 	default:
@@ -193,16 +194,31 @@ func setScalar(text string, out reflect.Value, tag reflect.StructTag) error {
 		if err != nil {
 			return err
 		}
-		if from, to, ok := strings.Cut(tag.Get("range"), ","); ok {
-			least, _ := parseNumber(from, out.Type(), tag)
-			most, _ := parseNumber(to, out.Type(), tag)
-			if value < least || value > most {
-				return fmt.Errorf("%s is out of range; choose from %s to %s", text, from, to)
-			}
+		if from, to, ok := inRange(value, out.Type(), tag); !ok {
+			return fmt.Errorf(outOfRange, text, from, to)
 		}
 		out.SetInt(value)
 	}
 	return nil
+}
+
+func checkEnum(value string, tag reflect.StructTag) error {
+	if choices := strings.Split(tag.Get("enum"), ","); choices[0] != "" && !slices.Contains(choices, value) {
+		return fmt.Errorf("unknown value %.80q; %s", value, suggest.Choice(value, choices))
+	}
+	return nil
+}
+
+const outOfRange = "%v is out of range; choose from %s to %s"
+
+func inRange(value int64, of reflect.Type, tag reflect.StructTag) (from, to string, ok bool) {
+	from, to, limited := strings.Cut(tag.Get("range"), ",")
+	if !limited {
+		return "", "", true
+	}
+	least, _ := parseNumber(from, of, tag)
+	most, _ := parseNumber(to, of, tag)
+	return from, to, least <= value && value <= most
 }
 
 func parseNumber(text string, of reflect.Type, tag reflect.StructTag) (int64, error) {

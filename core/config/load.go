@@ -10,8 +10,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 )
 
 // Load reads the file at path as Parse does.

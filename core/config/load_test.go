@@ -36,6 +36,9 @@ func parseWithWarnings(t *testing.T, text string) (*Cluster, []string) {
 	if err != nil {
 		t.Fatalf("%v\nin:\n%s", err, text)
 	}
+	if err := c.Validate(); err != nil {
+		t.Fatalf("loaded, but not valid: %v\nin:\n%s", err, text)
+	}
 	return c, warnings
 }
 
@@ -254,6 +257,9 @@ func FuzzParse(f *testing.F) {
 		c, _, err := Parse("cluster.yaml", []byte(text))
 		if err != nil {
 			return
+		}
+		if err := c.Validate(); err != nil {
+			t.Errorf("loaded, but not valid: %v", err)
 		}
 		if c.AdminEndpoint().Name == "" || c.EtcdSubnet(2).AvailabilityZone == "" {
 			t.Errorf("incomplete: %+v", c)

@@ -9,8 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 )
 
 // Migration is a cluster.yaml rewritten to today's form.

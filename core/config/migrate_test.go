@@ -233,6 +233,7 @@ func TestOlderKeysWithAnyValue(t *testing.T) {
 				if _, _, err := Parse("cluster.yaml", []byte(text)); err != nil {
 					continue
 				}
+				parseWithWarnings(t, text)
 				if migrateErr == nil && migration.File != nil {
 					_, _, migrateErr = Parse("migrated", migration.File)
 				}

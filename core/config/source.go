@@ -6,9 +6,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/format"
 	"kube-aws/core/config/internal/legacy"
+	"kube-aws/core/internal/document"
 )
 
 // source remembers where in the file each setting stands, by a path such as
@@ -20,6 +20,8 @@ type source struct {
 	failed map[string]bool
 	// unknown lists the keys that mean nothing, for Migrate.
 	unknown []legacy.Change
+	// byHand says that there is no file: the Cluster is only read, and draws no warnings.
+	byHand bool
 }
 
 func newSource(report *document.Report) *source {
@@ -56,11 +58,17 @@ func (s *source) errorf(path, message string, args ...any) {
 }
 
 func (s *source) warnf(path, message string, args ...any) {
+	if s.byHand {
+		return
+	}
 	s.report.Warn(s.position(path), path, fmt.Sprintf(message, args...))
 }
 
 // ignored warns of each of the keys under path that the file sets to no effect.
 func (s *source) ignored(path, why string, keys ...string) {
+	if s.byHand {
+		return
+	}
 	for _, key := range keys {
 		if setting := document.Join(path, key); s.has(setting) {
 			s.warnf(setting, "has no effect %s; remove it", why)
@@ -71,6 +79,10 @@ func (s *source) ignored(path, why string, keys ...string) {
 // clean applies a format that depends on where a shared type is used.
 func (s *source) clean(path, name string, value *string) {
 	if *value == "" {
+		return
+	}
+	if s.byHand {
+		s.validateText(path, name, *value)
 		return
 	}
 	cleaned, err := format.Clean(name, *value)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"kube-aws/core/internal/suggest"
 )
 
 // commandLine is a command line taken apart. The cli package wants each flag
@@ -31,7 +33,7 @@ func readLine(app *cli.App, words []string) (*commandLine, error) {
 	// An unknown flag comes first, since its value would pass for a stray word.
 	for _, flag := range line.flags {
 		if name := flagName(flag[0]); !line.help && line.owner(name) == nil && (!stray || line.lookBelow(name) == nil) {
-			return nil, line.misuse("unknown flag %s%s", dashed(name), cmp.Or(retired(dashed(name)), suggestion(dashed(name), flagNames(command))))
+			return nil, line.misuse("unknown flag %s%s", dashed(name), cmp.Or(retired(dashed(name)), suggest.Hint(dashed(name), flagNames(command))))
 		}
 	}
 	switch {

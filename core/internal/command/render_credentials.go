@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"kube-aws/core/config"
 	"kube-aws/credentials"
 )
 
@@ -140,8 +140,8 @@ func readSmallFile(path string) ([]byte, error) {
 func askPassphrase(c *cli.Context, file credentials.Input) func(string) ([]byte, error) {
 	return func(keyPath string) ([]byte, error) {
 		if file.Path != "" {
-			line, _, _ := bytes.Cut(file.Data, []byte("\n"))
-			return []byte(strings.TrimPrefix(strings.TrimSuffix(string(line), "\r"), "\ufeff")), nil
+			line, _, _ := bytes.Cut(config.Text(file.Data), []byte("\n"))
+			return bytes.TrimSuffix(line, []byte("\r")), nil
 		}
 		stdin, ok := c.App.Reader.(*os.File)
 		if !ok || !term.IsTerminal(int(stdin.Fd())) {

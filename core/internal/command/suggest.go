@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"github.com/xrash/smetrics"
+
+	"kube-aws/core/internal/suggest"
 )
 
 // retired says what became of one of the original kube-aws's commands or flags.
@@ -32,23 +33,5 @@ func suggestCommand(word string, parent *cli.Command) string {
 	if len(nested) > 0 {
 		return "; did you mean " + strings.Join(nested, " or ") + "?"
 	}
-	return suggestion(word, commandNames(parent))
-}
-
-// suggestion gives "; did you mean ...?" if a candidate is a slip or two from the word, or starts with it.
-func suggestion(word string, candidates []string) string {
-	best, fewest := "", 3
-	for _, candidate := range candidates {
-		slips := smetrics.WagnerFischer(strings.ToLower(word), candidate, 1, 1, 1)
-		if stem := strings.TrimSuffix(word, "s"); len(stem) > 2 && strings.HasPrefix(candidate, stem) {
-			slips = min(slips, 2)
-		}
-		if slips < fewest && slips < len(strings.TrimLeft(word, "-")) {
-			best, fewest = candidate, slips
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
+	return suggest.Hint(word, commandNames(parent))
 }

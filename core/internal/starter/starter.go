@@ -2,13 +2,9 @@
 package starter
 
 import (
-	"strconv"
-	"strings"
-
-	"gopkg.in/yaml.v3"
-
 	"kube-aws/builtin"
 	"kube-aws/core/config"
+	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
 )
 
@@ -30,25 +26,17 @@ func File(o Options) ([]byte, error) {
 	}
 	var zones []string
 	for _, zone := range regions.Zones(o.Region) {
-		zones = append(zones, scalar(zone))
+		zones = append(zones, document.Inline(zone))
 	}
 	for _, value := range []*string{
 		&o.ClusterName, &o.Region, &o.AvailabilityZone,
 		&o.S3URI, &o.KMSKeyARN, &o.KeyName, &o.AMIID, &o.ExternalDNSName, &o.HostedZoneID,
 	} {
-		*value = scalar(*value)
+		*value = document.Inline(*value)
 	}
 	return builtin.Render("cluster.yaml.tmpl", struct {
 		Options
 		Zones                          []string
 		KubernetesVersion, EtcdVersion string
 	}{o, zones, defaults.KubernetesVersion, defaults.Etcd.Version})
-}
-
-// scalar writes text on one line, in quotes if YAML would read it as something else.
-func scalar(text string) string {
-	if encoded, err := yaml.Marshal(text); text == "" || err == nil && strings.TrimSuffix(string(encoded), "\n") == text {
-		return text
-	}
-	return strconv.Quote(text)
 }

@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"kube-aws/core/config"
 )
 
 // Finding a chain compares every pair, so the number of certificates is bounded.
@@ -21,10 +20,7 @@ const maxCertificates = 256
 
 // Text returns data as UTF-8 without a byte order mark and with LF line ends.
 func Text(data []byte) []byte {
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = decoded
-	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	return bytes.ReplaceAll(bytes.ReplaceAll(config.Text(data), []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 // blocks returns the PEM blocks of a file; none, if it is DER.

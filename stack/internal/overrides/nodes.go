@@ -1,7 +1,6 @@
 package overrides
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"path"
@@ -71,7 +70,7 @@ func (s *Set) addFragment(file source) error {
 	if err := file.expect(".ign", ".json"); err != nil {
 		return err
 	}
-	fragment, report, err := ignition.ParseCompatibleVersion(bytes.TrimPrefix(file.content, []byte("\ufeff")))
+	fragment, report, err := ignition.ParseCompatibleVersion(config.Text(file.content))
 	// Ignition only warns of a misspelt key, and would then ignore it.
 	if findings := strings.TrimSpace(report.String()); findings != "" {
 		return fmt.Errorf("%s: %s", file.path, strings.ReplaceAll(findings, "\n", "\n"+file.path+": "))

@@ -7,7 +7,8 @@ import (
 
 // Field is one key of a struct.
 type Field struct {
-	Key string
+	Key                  string
+	Required, HasDefault bool
 	reflect.StructField
 }
 
@@ -21,7 +22,7 @@ func Fields(of reflect.Type) []Field {
 	var fields []Field
 	for _, field := range reflect.VisibleFields(of) {
 		if !field.Anonymous {
-			fields = append(fields, Field{field.Tag.Get("yaml"), field})
+			fields = append(fields, Field{field.Tag.Get("yaml"), field.Tag.Get("required") != "", field.Tag.Get("default") != "", field})
 		}
 	}
 	fieldsByType.Store(of, fields)

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
 )
 
 // setAsideUnknown turns into comments the keys that mean nothing. The original

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
 )
 
 // featureRules cover the settings of Kubernetes that live on under other names.

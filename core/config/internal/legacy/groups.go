@@ -5,8 +5,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/format"
+	"kube-aws/core/internal/document"
+	"kube-aws/core/internal/suggest"
 )
 
 // groupRules cover what stands in controller, etcd or a pool.
@@ -206,7 +207,7 @@ func drainer(s *setting, groups []place) {
 		case name == "drainTimeout" || name == "iamRole":
 			child.drop(switchedOff)
 		default:
-			child.block("unknown key; %s", document.Suggest(name, []string{"enabled", "drainTimeout"}))
+			child.block("unknown key; %s", suggest.Choice(name, []string{"enabled", "drainTimeout"}))
 		}
 	}
 }

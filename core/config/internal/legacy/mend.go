@@ -7,8 +7,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
 	"kube-aws/core/config/internal/format"
+	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
 )
 
 // networkRules cover the VPC, subnets and the ways to the API.

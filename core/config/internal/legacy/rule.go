@@ -7,7 +7,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
+	"kube-aws/core/internal/suggest"
 )
 
 // Class is what became of a setting, as the docs put it.
@@ -135,7 +136,7 @@ func clearSection(s *setting) {
 	slices.Sort(known)
 	for _, child := range s.children() {
 		if isOn(child.value) {
-			child.block("unknown key; %s", document.Suggest(child.key.Value, slices.Compact(slices.Clone(known))))
+			child.block("unknown key; %s", suggest.Choice(child.key.Value, slices.Compact(slices.Clone(known))))
 		} else {
 			child.drop(switchedOff)
 		}

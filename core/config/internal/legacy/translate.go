@@ -9,7 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"kube-aws/core/config/internal/document"
+	"kube-aws/core/internal/document"
 )
 
 // Kind says how much a change matters.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xrash/smetrics"
 	"gopkg.in/yaml.v3"
 )
 
@@ -71,29 +70,4 @@ func (r *Report) lines(findings []finding) []string {
 		return append(lines[:maxShown], r.File+": and more")
 	}
 	return lines
-}
-
-// Closest returns the candidate that word is most likely a slip for, or "".
-func Closest(word string, candidates []string) string {
-	best, limit := "", min(len(word)/3, 3)+2
-	if len(word) > 100 {
-		return ""
-	}
-	for _, candidate := range candidates {
-		if distance := smetrics.WagnerFischer(strings.ToLower(word), strings.ToLower(candidate), 1, 1, 1); distance < limit {
-			best, limit = candidate, distance
-		}
-	}
-	return best
-}
-
-// Suggest ends a message about word with the likely candidate, or else with the choice.
-func Suggest(word string, candidates []string) string {
-	if best := Closest(word, candidates); best != "" {
-		return fmt.Sprintf("did you mean %q?", best)
-	}
-	if len(candidates) > 12 {
-		candidates = append(candidates[:12:12], "...")
-	}
-	return "choose from " + strings.Join(candidates, ", ")
 }

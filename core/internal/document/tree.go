@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"iter"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -108,4 +109,12 @@ func String(text string) *yaml.Node {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
+}
+
+// Inline writes text on one line, in quotes if YAML would read it as something else.
+func Inline(text string) string {
+	if encoded, err := yaml.Marshal(text); text == "" || err == nil && strings.TrimSuffix(string(encoded), "\n") == text {
+		return text
+	}
+	return strconv.Quote(text)
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSize is the largest file that is read.
@@ -21,21 +22,20 @@ type Style struct {
 	crlf     bool
 }
 
+// Decode gives UTF-8 with no byte order mark. Data that has no mark is read as unmarked.
+func Decode(data []byte, unmarked encoding.Encoding) []byte {
+	// These decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	return text
+}
+
 // Text converts a file to UTF-8 with bare newlines and no byte order mark.
 func Text(data []byte) ([]byte, Style, error) {
 	if len(data) > MaxSize {
 		return nil, Style{}, errors.New("the file is larger than 4 MiB; move big files to overrides/nodes/")
 	}
-	style := Style{encoding: detectEncoding(data)}
-	text := data
-	if style.encoding == unicode.UTF8BOM {
-		text = data[3:] // its decoder would hide invalid bytes
-	} else if style.encoding != encoding.Nop {
-		var err error
-		if text, err = style.encoding.NewDecoder().Bytes(data); err != nil {
-			return nil, style, fmt.Errorf("the file is not valid UTF-16: %w", err)
-		}
-	}
+	style := Style{encoding: storedEncoding(data)}
+	text := Decode(data, style.encoding)
 	style.crlf = bytes.Contains(text, []byte("\r\n"))
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
@@ -50,7 +50,8 @@ func (s Style) Restore(text []byte) ([]byte, error) {
 	return s.encoding.NewEncoder().Bytes(text)
 }
 
-func detectEncoding(data []byte) encoding.Encoding {
+// storedEncoding is what an edited file is written back in.
+func storedEncoding(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		return unicode.UTF8BOM
