@@ -1,4 +1,3 @@
-// Package core is the kube-aws command line.
 package core
 
 import (

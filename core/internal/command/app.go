@@ -1,9 +1,8 @@
-// Package command holds the commands, a file each, and the flow they share.
+// Package command holds the commands, a file each. They parse flags and print; package workflow does the work.
 package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -76,8 +75,5 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if message := err.Error(); message != "" {
 		fmt.Fprintln(stderr, message)
 	}
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return exit.code
-	}
-	return 1
+	return exitCode(err)
 }

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,12 +14,16 @@ import (
 	"golang.org/x/term"
 
 	"kube-aws/core/internal/report"
+	"kube-aws/core/internal/workflow"
 	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
 )
 
-// console tells of a deployment as it goes. On a terminal, a last line is redrawn with
+// console is the workflow's operator. On a terminal, a deployment's last line is redrawn with
 // the time and what is going on; elsewhere every step is a plain line.
 type console struct {
+	cli         *cli.Context
+	detail      report.Detail // of the plans that it prints
 	out, errOut io.Writer
 	width       int // 0 if out is no terminal
 
@@ -30,7 +33,7 @@ type console struct {
 }
 
 func newConsole(c *cli.Context) *console {
-	k := &console{out: c.App.Writer, errOut: c.App.ErrWriter, started: time.Now()}
+	k := &console{cli: c, detail: report.Resources, out: c.App.Writer, errOut: c.App.ErrWriter, started: time.Now()}
 	if cmp.Or(c.String("output"), "text") != "text" { // standard output is for the report alone
 		k.out = k.errOut
 	}
@@ -40,8 +43,31 @@ func newConsole(c *cli.Context) *console {
 	return k
 }
 
-func (k *console) say(line string)  { k.print(k.out, line) }
-func (k *console) warn(line string) { k.print(k.errOut, "warning: "+line) }
+func newSession(c *cli.Context) *workflow.Session { return newConsole(c).session() }
+
+// session reads the flags that all commands share.
+func (k *console) session() *workflow.Session {
+	c := k.cli
+	s := &workflow.Session{
+		Operator: k, Dir: clusterDir(c), Profile: c.String("profile"), CannotAsk: mayAsk(c), Command: c.Command.HelpName,
+		Following: k.live, ReviewsUnchanged: c.String("output") != "text",
+		Waiting: func(dir string) { fmt.Fprintf(k.errOut, "Waiting for another kube-aws to finish in %s\n", dir) },
+	}
+	if c.Bool("aws-debug") {
+		s.Trace = k.errOut
+	}
+	return s
+}
+
+func (k *console) Note(line string) { k.print(k.out, line) }
+func (k *console) Warn(line string) { k.print(k.errOut, "warning: "+line) }
+
+func (k *console) Review(p *plan.Plan) error {
+	out := k.cli.App.Writer
+	return report.Plan(out, p, report.Options{Format: k.cli.String("output"), Detail: k.detail, Color: report.UseColor(out)})
+}
+
+func (k *console) Confirm(_ context.Context, question string) error { return confirm(k.cli, question) }
 
 func (k *console) print(w io.Writer, line string) {
 	k.redraw(func() { fmt.Fprintln(w, line) })
@@ -85,7 +111,7 @@ func (k *console) live() (stop func()) {
 	}
 }
 
-func (k *console) progress(step deploy.Progress) {
+func (k *console) Progress(step deploy.Progress) {
 	name := cmp.Or(step.Group, step.Resource, "stack")
 	line, lasting := name+": "+step.Status, step.Resource == "" || step.Group != "" && strings.HasSuffix(step.Status, "_COMPLETE")
 	switch {
@@ -107,13 +133,4 @@ func (k *console) progress(step deploy.Progress) {
 			k.doing = line
 		}
 	})
-}
-
-// detached words the end of a command whose operation goes on without it.
-func detached(cause error) error {
-	message := cause.Error()
-	if errors.Is(cause, context.Canceled) {
-		message = "Detached"
-	}
-	return errors.New(message + ".\nCloudFormation carries on. Run the same command again to reattach, or `kube-aws recover` to cancel an update.")
 }

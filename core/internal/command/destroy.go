@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/urfave/cli/v2"
 
+	"kube-aws/core/internal/workflow"
 	"kube-aws/stack/deploy"
 )
 
@@ -21,7 +22,7 @@ Example:
 			switchFlag("delete-snapshots", "also delete etcd's snapshots in S3"),
 			switchFlag("delete-volumes", "also delete the EBS volumes of persistent volume claims"),
 		}, awsFlags()...),
-		Action: func(c *cli.Context) error { return deployError(destroy(c)) },
+		Action: func(c *cli.Context) error { return workflow.Explain(destroy(c)) },
 	}
 }
 
@@ -35,7 +36,7 @@ func destroy(c *cli.Context) error {
 		return err
 	}
 	if len(teardown.Goes) == 0 {
-		r.console.say("There is nothing to destroy of " + r.String() + ".")
+		r.Note("There is nothing to destroy of " + r.String() + ".")
 		return nil
 	}
 	r.list("These go:", teardown.Goes)
@@ -43,11 +44,11 @@ func destroy(c *cli.Context) error {
 	if err := confirmByName(c, "destroy it", r.Metadata().ClusterName); err != nil {
 		return err
 	}
-	stop := r.console.live()
+	stop := r.Following()
 	err = teardown.Run(c.Context)
 	stop()
 	if err == nil {
-		r.console.say("Destroyed " + r.String() + ".")
+		r.Note("Destroyed " + r.String() + ".")
 	}
 	return err
 }

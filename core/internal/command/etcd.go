@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kube-aws/core/internal/report"
+	"kube-aws/core/internal/workflow"
 	"kube-aws/stack/deploy"
 )
 
@@ -26,7 +27,7 @@ func etcdCommand() *cli.Command {
 Example:
   kube-aws etcd snapshots --output json`,
 			Flags:  append(awsFlags(), dirFlag(), outputFlag("text", "json")),
-			Action: func(c *cli.Context) error { return deployError(listSnapshots(c)) },
+			Action: func(c *cli.Context) error { return workflow.Explain(listSnapshots(c)) },
 		}, {
 			Name:  "snapshot",
 			Usage: "take a snapshot now, which retention never deletes",
@@ -70,7 +71,7 @@ func listSnapshots(c *cli.Context) error {
 	case c.String("output") == "json":
 		return report.JSON(c.App.Writer, snapshots)
 	case len(snapshots) == 0:
-		r.console.say("There are no snapshots yet; `kube-aws etcd snapshot` takes one.")
+		r.Note("There are no snapshots yet; `kube-aws etcd snapshot` takes one.")
 		return nil
 	}
 	rows := [][]any{{"SNAPSHOT", "TAKEN", "SIZE"}}
@@ -83,7 +84,7 @@ func listSnapshots(c *cli.Context) error {
 func takeSnapshot(r *remote, s *deploy.Stack) error {
 	name, err := r.TakeSnapshot(r.cli.Context, s)
 	if err == nil {
-		r.console.say("Saved snapshot " + name)
+		r.Note("Saved snapshot " + name)
 	}
 	return err
 }
@@ -94,7 +95,7 @@ func restoreSnapshot(r *remote, s *deploy.Stack) error {
 	if err != nil {
 		return err
 	}
-	r.console.say(fmt.Sprintf("Snapshot %s is intact. Restoring it to %s undoes everything written to Kubernetes since %s,\nand the API is down while etcd and the controllers restart.",
+	r.Note(fmt.Sprintf("Snapshot %s is intact. Restoring it to %s undoes everything written to Kubernetes since %s,\nand the API is down while etcd and the controllers restart.",
 		snapshot.Name, r, snapshot.Taken.UTC().Format(time.RFC3339)))
 	if err := confirmByName(c, "restore it", s.Metadata.ClusterName); err != nil {
 		return err
@@ -102,6 +103,6 @@ func restoreSnapshot(r *remote, s *deploy.Stack) error {
 	if err := r.Restore(c.Context, s, snapshot); err != nil {
 		return err
 	}
-	r.console.say("Restored " + snapshot.Name + ". etcd is healthy, and the controllers restart their components by themselves.")
+	r.Note("Restored " + snapshot.Name + ". etcd is healthy, and the controllers restart their components by themselves.")
 	return nil
 }

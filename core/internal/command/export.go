@@ -14,6 +14,7 @@ import (
 
 	"kube-aws/core/config"
 	"kube-aws/core/internal/folder"
+	"kube-aws/core/internal/workflow"
 	"kube-aws/credentials"
 	"kube-aws/stack"
 )
@@ -57,7 +58,7 @@ Example:
 func exportCredentials(c *cli.Context) error {
 	var objects []credentials.Object
 	err := readForExport(c, func(f *folder.Folder, cluster *config.Cluster) error {
-		bundle, err := verifiedCredentials(c, f, credentials.NamesOf(cluster))
+		bundle, err := newSession(c).VerifiedCredentials(f, credentials.NamesOf(cluster))
 		if err == nil {
 			objects, err = bundle.Objects()
 		}
@@ -156,7 +157,7 @@ func exportOIDC(c *cli.Context) error {
 		if issuer = cluster.Kubernetes.ServiceAccountIssuer; issuer == "" {
 			return errors.New("set kubernetes.serviceAccountIssuer to the https URL at which you will publish these documents")
 		}
-		bundle, err := loadCertificates(f)
+		bundle, err := workflow.LoadCertificates(f)
 		if err == nil {
 			documents, err = bundle.OIDC(issuer)
 		}

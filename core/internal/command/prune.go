@@ -34,7 +34,7 @@ func prune(r *remote, s *deploy.Stack) error {
 		return err
 	}
 	if len(unused.URIs) == 0 {
-		r.console.say("Nothing to prune.")
+		r.Note("Nothing to prune.")
 		return nil
 	}
 	r.list("No longer needed:", unused.URIs)
@@ -47,13 +47,13 @@ func prune(r *remote, s *deploy.Stack) error {
 	if err := unused.Delete(c.Context); err != nil {
 		return err
 	}
-	r.console.say(fmt.Sprintf("Deleted %d objects.", len(unused.URIs)))
+	r.Note(fmt.Sprintf("Deleted %d objects.", len(unused.URIs)))
 	return nil
 }
 
 func (r *remote) list(heading string, lines []string) {
-	r.console.say(heading)
+	r.Note(heading)
 	for _, line := range lines {
-		r.console.say("  " + report.Printable(line))
+		r.Note("  " + report.Printable(line))
 	}
 }

@@ -33,13 +33,13 @@ func recoverStack(r *remote, s *deploy.Stack) error {
 	if err != nil {
 		return err
 	}
-	r.console.say(fmt.Sprintf("Stack %s is %s.\n%s", r, s.Status, remedy.Explanation))
+	r.Note(fmt.Sprintf("Stack %s is %s.\n%s", r, s.Status, remedy.Explanation))
 	for _, resource := range remedy.Failed {
-		r.console.say("  " + report.Printable(resource))
+		r.Note("  " + report.Printable(resource))
 	}
 	switch {
 	case remedy.Action != "":
-		r.console.say("The way out: " + remedy.Action + ".")
+		r.Note("The way out: " + remedy.Action + ".")
 		if err := confirm(c, "Go ahead"); err != nil {
 			return err
 		}
@@ -48,10 +48,10 @@ func recoverStack(r *remote, s *deploy.Stack) error {
 	}
 	operation, err := remedy.Start(c.Context)
 	if err == nil {
-		err = r.follow(operation)
+		err = r.Follow(c.Context, operation)
 	}
 	if err == nil {
-		r.console.say("Done.")
+		r.Note("Done.")
 	}
 	return err
 }

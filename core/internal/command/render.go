@@ -2,6 +2,8 @@ package command
 
 import (
 	"github.com/urfave/cli/v2"
+
+	"kube-aws/core/internal/workflow"
 )
 
 func renderCommand() *cli.Command {
@@ -15,6 +17,6 @@ Example:
   kube-aws render`,
 		Flags:       renderStackFlags(),
 		Subcommands: []*cli.Command{renderStackCommand(), renderCredentialsCommand()},
-		Action:      func(c *cli.Context) error { return renderStack(c, !c.Bool("check")) },
+		Action:      renderAction((*workflow.Session).Render),
 	}
 }

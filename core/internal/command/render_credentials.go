@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -79,16 +78,8 @@ func renderCredentials(c *cli.Context) error {
 	if c.IsSet("cn") && !options.GenerateCA && len(options.Rotate) == 0 {
 		warn(c, "--cn has no effect without --generate-ca")
 	}
-	f, err := openFolder(c)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	cluster, err := loadConfig(c, f)
-	if err != nil {
-		return err
-	}
-	return writeCredentials(c, f, cluster, options)
+	_, err = newSession(c).RenderCredentials(c.Context, options)
+	return err
 }
 
 func credentialOptions(c *cli.Context) (credentials.Options, error) {
@@ -105,7 +96,7 @@ func credentialOptions(c *cli.Context) (credentials.Options, error) {
 		return credentials.Input{Path: path, Data: data}
 	}
 	options := credentials.Options{
-		Now: time.Now(), GenerateCA: c.Bool("generate-ca"), CommonName: c.String("cn"),
+		GenerateCA: c.Bool("generate-ca"), CommonName: c.String("cn"),
 		CACert: input("ca-cert-path"), CAKey: input("ca-key-path"), Passphrase: askPassphrase(c, input("ca-key-passphrase-file")),
 		CSR: c.Bool("csr"), ServerOnly: c.Bool("server-only"), Keys: map[string]credentials.Input{},
 		Renew: c.Bool("renew"), RenewCAs: c.Bool("renew-cas"), Only: c.StringSlice("only"),

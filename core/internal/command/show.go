@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kube-aws/core/internal/workflow"
 	"kube-aws/credentials"
 )
 
@@ -45,7 +46,7 @@ func showCertificates(c *cli.Context) error {
 		return err
 	}
 	defer f.Close()
-	bundle, err := loadCertificates(f)
+	bundle, err := workflow.LoadCertificates(f)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func showCertificates(c *cli.Context) error {
 	if err := printCertificates(c.App.Writer, certs, c.String("output"), now); err != nil {
 		return err
 	}
-	warnOfExpiry(c, bundle)
+	newSession(c).WarnOfExpiry(bundle)
 	if len(expiring) > 0 {
 		return differences(fmt.Sprintf("Expiring within %s: %s", c.String("expires-within"), strings.Join(expiring, ", ")))
 	}

@@ -72,14 +72,13 @@ func showStatus(r *remote, s *deploy.Stack) error {
 	for _, g := range groups {
 		now.Groups = append(now.Groups, groupStatus{g.Name, g.KubernetesVersion, g.Min, g.Max, g.Desired, g.InService, g.Current})
 	}
-	deployed, err := r.deployedCredentials(s)
+	deployed, err := r.DeployedCredentials(c.Context, s)
 	if err != nil {
 		return err
 	}
-	warn(c, deployed.warnings(meta.APINames)...)
-	deployed.warnOfDifference(c)
+	r.WarnOfDeployed(c.Context, deployed, meta.APINames)
 	r.CheckImages(c.Context, s)
-	now.Certificates, now.NextSteps = append(now.Certificates, deployed.certificates()...), append(now.NextSteps, deployed.nextSteps()...)
+	now.Certificates, now.NextSteps = append(now.Certificates, deployed.Certificates()...), append(now.NextSteps, deployed.NextSteps()...)
 	if s.Stuck() {
 		now.NextSteps = append(now.NextSteps, "The stack is stuck; `kube-aws recover` explains that and takes the way out.")
 	}
@@ -97,7 +96,7 @@ func showStatus(r *remote, s *deploy.Stack) error {
 		}
 		now.Drift = append([]deploy.Drift{}, drift...)
 	}
-	r.pointKubeconfig(s)
+	r.PointKubeconfig(c.Context, s)
 	if c.String("output") == "json" {
 		err = report.JSON(c.App.Writer, now)
 	} else {

@@ -70,6 +70,15 @@ func readRender(read func(name string) ([]byte, error)) (*Render, error) {
 	return render, nil
 }
 
+// Vendored reports whether the folder holds a render without the config that it was made from.
+func (f *Folder) Vendored() bool {
+	_, err := f.ConfigName()
+	return errors.Is(err, ErrNoConfig) && slices.ContainsFunc([]string{RenderedDir, "."}, func(dir string) bool {
+		// Other projects have a manifest.json too.
+		return f.Has(dir+"/"+stack.ManifestFile) && (f.Has(dir+"/"+stack.TemplateFile) || f.Has(dir+"/"+stack.PolicyFile))
+	})
+}
+
 // Rendered reads the folder's render, even if it is out of date or edited.
 func (f *Folder) Rendered() (*Render, error) {
 	render, err := ReadRender(os.DirFS(f.dir))

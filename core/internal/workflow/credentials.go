@@ -1,15 +1,13 @@
-package command
+package workflow
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"strings"
 	"time"
-
-	"github.com/urfave/cli/v2"
 
 	"kube-aws/core/config"
 	"kube-aws/core/internal/folder"
@@ -25,8 +23,8 @@ func loadCredentials(f *folder.Folder) (*credentials.Bundle, error) {
 	return loadBundle(f, files)
 }
 
-// loadCertificates reads the bundle's public half, which is quicker and is all that a report needs.
-func loadCertificates(f *folder.Folder) (*credentials.Bundle, error) {
+// LoadCertificates reads the bundle's public half, which is quicker and is all that a report needs.
+func LoadCertificates(f *folder.Folder) (*credentials.Bundle, error) {
 	files, err := f.Credentials()
 	if err != nil {
 		return nil, err
@@ -38,14 +36,14 @@ func loadCertificates(f *folder.Folder) (*credentials.Bundle, error) {
 // loadBundle does not advise a new CA for a vendored folder, whose cluster has one elsewhere.
 func loadBundle(f *folder.Folder, files credentials.Files) (*credentials.Bundle, error) {
 	bundle, err := credentials.Load(files)
-	if errors.Is(err, credentials.ErrNoBundle) && isVendored(f) {
+	if errors.Is(err, credentials.ErrNoBundle) && f.Vendored() {
 		return nil, errors.New("this is a vendored folder, with no credentials/; run this in the cluster's own folder")
 	}
 	return bundle, err
 }
 
-// verifiedCredentials loads and verifies the bundle, and warns of what expires soon.
-func verifiedCredentials(c *cli.Context, f *folder.Folder, names credentials.Names) (*credentials.Bundle, error) {
+// VerifiedCredentials loads and verifies the bundle, and warns of what expires soon.
+func (s *Session) VerifiedCredentials(f *folder.Folder, names credentials.Names) (*credentials.Bundle, error) {
 	bundle, err := loadCredentials(f)
 	if err != nil {
 		return nil, err
@@ -53,37 +51,41 @@ func verifiedCredentials(c *cli.Context, f *folder.Folder, names credentials.Nam
 	if err := bundle.Verify(names, time.Now()); err != nil {
 		return nil, err
 	}
-	warnOfExpiry(c, bundle)
+	s.WarnOfExpiry(bundle)
 	return bundle, nil
 }
 
-func verifyCredentials(c *cli.Context, f *folder.Folder, cluster *config.Cluster) error {
-	_, err := verifiedCredentials(c, f, credentials.NamesOf(cluster))
-	return err
+// WarnOfExpiry warns of the certificates that expire soon.
+func (s *Session) WarnOfExpiry(bundle *credentials.Bundle) {
+	s.warnAll(credentials.ExpiryWarnings(bundle.Certificates(), time.Now()))
 }
 
-func warnOfExpiry(c *cli.Context, bundle *credentials.Bundle) {
-	warn(c, credentials.ExpiryWarnings(bundle.Certificates(), time.Now())...)
+// RenderCredentials makes, completes, renews or rotates the folder's credentials.
+func (s *Session) RenderCredentials(ctx context.Context, options credentials.Options) (*credentials.Result, error) {
+	f, cluster, err := s.openToRender(ctx, true)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	defer f.Close()
+	return s.writeCredentials(f, cluster, options)
 }
 
-// missingCredentials makes what is missing, with a generated CA if there is none.
-func missingCredentials(c *cli.Context, f *folder.Folder, cluster *config.Cluster) error {
-	return writeCredentials(c, f, cluster, credentials.Options{Now: time.Now(), GenerateCA: true})
-}
-
-func writeCredentials(c *cli.Context, f *folder.Folder, cluster *config.Cluster, options credentials.Options) error {
+func (s *Session) writeCredentials(f *folder.Folder, cluster *config.Cluster, options credentials.Options) (*credentials.Result, error) {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
 	existing, err := f.Credentials()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	result, err := credentials.Render(cluster, existing, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var files []folder.File
 	if result.Bundle != nil {
 		if files, err = kubeconfigFiles(f, cluster, result.Bundle); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for name, content := range result.Write {
@@ -98,14 +100,14 @@ func writeCredentials(c *cli.Context, f *folder.Folder, cluster *config.Cluster,
 	}
 	changed, err := f.Write(files...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	warn(c, result.Warnings...)
+	s.warnAll(result.Warnings)
 	if result.Bundle != nil {
-		warnOfExpiry(c, result.Bundle)
+		s.WarnOfExpiry(result.Bundle)
 	}
-	reportCredentials(c, result, changed)
-	return nil
+	s.reportCredentials(result, changed)
+	return result, nil
 }
 
 // kubeconfigFiles returns the kubeconfig, if it has to change, and the rule that hides it from git.
@@ -132,8 +134,7 @@ func kubeconfigFiles(f *folder.Folder, cluster *config.Cluster, bundle *credenti
 	return files, nil
 }
 
-func reportCredentials(c *cli.Context, result *credentials.Result, changed []string) {
-	say := func(format string, args ...any) { fmt.Fprintf(c.App.Writer, format+"\n", args...) }
+func (s *Session) reportCredentials(result *credentials.Result, changed []string) {
 	var names []string
 	for _, name := range changed {
 		if !strings.HasPrefix(name, credentials.Dir+"/backup/") {
@@ -142,28 +143,28 @@ func reportCredentials(c *cli.Context, result *credentials.Result, changed []str
 	}
 	switch {
 	case len(names) > 4:
-		say("Wrote %s/ (%d files changed).", credentials.Dir, len(names))
+		s.notef("Wrote %s/ (%d files changed).", credentials.Dir, len(names))
 	case len(names) > 0:
-		say("Wrote %s.", strings.Join(names, ", "))
+		s.notef("Wrote %s.", strings.Join(names, ", "))
 	case len(result.Requests) == 0:
-		say("%s/ is unchanged.", credentials.Dir)
+		s.notef("%s/ is unchanged.", credentials.Dir)
 	}
 	if result.Created {
-		say("Git ignores the keys and the kubeconfig. Keep a safe copy of %s/: a running cluster cannot be given new credentials without it.", credentials.Dir)
+		s.notef("Git ignores the keys and the kubeconfig. Keep a safe copy of %s/: a running cluster cannot be given new credentials without it.", credentials.Dir)
 	}
 	if result.Backup != "" {
-		say("The files of before are in %s", result.Backup)
+		s.notef("The files of before are in %s", result.Backup)
 	}
 	if len(result.Requests) > 0 {
-		say("These requests await signing; REQUESTS.md beside them says what to ask for and where the answers go:\n  %s", strings.Join(result.Requests, "\n  "))
-		say("Then run `kube-aws render credentials` again.")
+		s.notef("These requests await signing; REQUESTS.md beside them says what to ask for and where the answers go:\n  %s", strings.Join(result.Requests, "\n  "))
+		s.notef("Then run `kube-aws render credentials` again.")
 	}
 	if len(result.Roles) > 0 {
-		say("Next: `kube-aws update credentials`, which replaces the nodes of: %s.", strings.Join(result.Roles, ", "))
+		s.notef("Next: `kube-aws update credentials`, which replaces the nodes of: %s.", strings.Join(result.Roles, ", "))
 	}
 	if result.Bundle != nil {
 		for _, step := range result.Bundle.NextSteps() {
-			say("%s", step)
+			s.Note(step)
 		}
 	}
 }

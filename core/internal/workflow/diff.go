@@ -1,0 +1,141 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"kube-aws/core/internal/folder"
+	"kube-aws/core/internal/gittree"
+	"kube-aws/stack"
+	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
+)
+
+// DiffOptions are core.DiffOptions.
+type DiffOptions struct {
+	Against       string
+	RemoveSubnets []string
+}
+
+// Diff plans the update to the folder's render, and changes nothing.
+func (s *Session) Diff(ctx context.Context, options DiffOptions) (*plan.Plan, error) {
+	f, err := s.Open(ctx)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	rendered, warnings, err := f.Deployable()
+	f.Close()
+	if err != nil {
+		return nil, err
+	}
+	compare := s.diffDeployed
+	if options.Against != "" {
+		compare = s.diffAgainst
+	}
+	p, err := compare(ctx, rendered, options)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	p.Warnings = append(warnings, p.Warnings...)
+	return p, nil
+}
+
+// diffDeployed is an update's own first step, which only reads: there is no change set yet.
+func (s *Session) diffDeployed(ctx context.Context, rendered stack.Rendered, options DiffOptions) (*plan.Plan, error) {
+	r, err := s.connect(ctx, rendered)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nTo compare without AWS, pass --against", err)
+	}
+	deployed, err := r.Stack(ctx)
+	if errors.Is(err, deploy.ErrNoStack) {
+		return planNewCluster(rendered, err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	r.warnOfCredentials(ctx, deployed)
+	change, err := r.Plan(ctx, deployed, deploy.Request{RemoveSubnets: options.RemoveSubnets})
+	if err != nil {
+		return nil, err
+	}
+	return change.Plan, nil
+}
+
+func (s *Session) diffAgainst(ctx context.Context, rendered stack.Rendered, options DiffOptions) (*plan.Plan, error) {
+	earlier, err := s.readEarlierRender(ctx, options.Against)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("--against %s: %w", options.Against, err)
+	case earlier == nil:
+		return planNewCluster(rendered, options.Against+" has no cluster in this folder; if the folder moved, pass --against REF:OLD_FOLDER")
+	}
+	return plan.Compare(plan.Side{Rendered: earlier}, plan.Side{Rendered: rendered}, plan.Options{RemoveSubnets: options.RemoveSubnets})
+}
+
+// planNewCluster says why there was nothing to compare with, as the cause may be a wrong account or revision.
+func planNewCluster(rendered stack.Rendered, why string) (*plan.Plan, error) {
+	p, err := plan.Compare(plan.Side{}, plan.Side{Rendered: rendered}, plan.Options{})
+	if err == nil {
+		p.Warnings = append(p.Warnings, why)
+	}
+	return p, err
+}
+
+// readEarlierRender gives nil for a revision from before the cluster's first commit.
+func (s *Session) readEarlierRender(ctx context.Context, against string) (stack.Rendered, error) {
+	problem := "there is no such folder"
+	if info, err := os.Stat(against); err == nil && info.IsDir() {
+		render, err := folder.ReadRender(neededFiles{os.DirFS(against)})
+		if !errors.Is(err, folder.ErrNotRendered) {
+			return withTemplate(render, err)
+		}
+		problem = "that folder holds no render"
+	}
+	tree, err := gittree.Read(ctx, s.Dir, against, neededToCompare)
+	if err != nil {
+		return nil, fmt.Errorf("%s, and it is no revision either (%w)", problem, err)
+	}
+	if len(tree) == 0 {
+		return nil, nil
+	}
+	render, err := folder.ReadRender(tree)
+	if errors.Is(err, folder.ErrNotRendered) {
+		return nil, errors.New("that revision has the cluster but not its render; commit rendered/ along with cluster.yaml")
+	}
+	return withTemplate(render, err)
+}
+
+// neededToCompare leaves out the nodes' trees, whose files are in their Ignition configs too.
+func neededToCompare(name string) bool {
+	name = strings.TrimPrefix(name, folder.RenderedDir+"/")
+	switch name {
+	case stack.ManifestFile, stack.TemplateFile, stack.PolicyFile, folder.ConfigFile, "cluster.yml":
+		return true
+	}
+	return path.Dir(name) == "iam" || name == stack.NodeConfigFile(strings.TrimSuffix(path.Base(name), ".ign"))
+}
+
+// neededFiles hides the files that are not neededToCompare, which are most.
+type neededFiles struct{ all fs.FS }
+
+func (n neededFiles) Open(name string) (fs.File, error) {
+	if !neededToCompare(name) {
+		return nil, fs.ErrNotExist
+	}
+	return n.all.Open(name)
+}
+
+// withTemplate keeps a render that lost its template from passing for no cluster at all.
+func withTemplate(render *folder.Render, err error) (stack.Rendered, error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(render.Files[stack.TemplateFile]) == 0 {
+		return nil, fmt.Errorf("its %s is missing or empty", stack.TemplateFile)
+	}
+	return render.Files, nil
+}

@@ -1,0 +1,42 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+
+	"kube-aws/stack/deploy"
+)
+
+// The kinds of error that callers tell apart.
+var (
+	ErrRefused   = errors.New("refused by the guard")
+	ErrOutOfDate = errors.New("the rendered files are out of date")
+)
+
+// worded gives an error another message, and keeps it for errors.Is.
+type worded struct {
+	message string
+	cause   error
+}
+
+func (w worded) Error() string { return w.message }
+func (w worded) Unwrap() error { return w.cause }
+
+func refused(message string) error { return worded{message, ErrRefused} }
+
+// Explain gives an error of package deploy, or an interruption, its kind and its advice.
+func Explain(err error) error {
+	switch {
+	case errors.Is(err, deploy.ErrForeignStack), errors.Is(err, deploy.ErrStaleChangeSet):
+		return worded{err.Error(), errors.Join(ErrRefused, err)}
+	case errors.Is(err, deploy.ErrDetached):
+		message := err.Error()
+		if errors.Is(err, context.Canceled) {
+			message = "Detached"
+		}
+		return worded{message + ".\nCloudFormation carries on. Run the same command again to reattach, or `kube-aws recover` to cancel an update.", err}
+	case errors.Is(err, context.Canceled):
+		return worded{"interrupted; it is safe to run the command again", err}
+	}
+	return err
+}

@@ -1,0 +1,214 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"kube-aws/stack"
+	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
+)
+
+// DeployOptions are core.DeployOptions.
+type DeployOptions struct {
+	Yes           bool
+	SkipWait      bool
+	SkipPreflight bool
+	RoleARN       string
+	NoExecute     bool
+	ChangeSet     string
+	SkipSnapshot  bool
+	RemoveSubnets []string
+}
+
+// DeployResult is core.DeployResult.
+type DeployResult struct {
+	Plan      *plan.Plan
+	ChangeSet string
+	Done      bool
+	Endpoint  string
+}
+
+// rollout is a create or an update on its way.
+type rollout struct {
+	*Remote
+	options DeployOptions
+	// command is the one that takes this rollout up again.
+	command string
+	result  DeployResult
+}
+
+func (s *Session) startRollout(ctx context.Context, files stack.Rendered, options DeployOptions, command string) (*rollout, error) {
+	remote, err := s.connect(ctx, files)
+	return &rollout{Remote: remote, options: options, command: cmp.Or(s.Command, command)}, err
+}
+
+func (r *rollout) request() deploy.Request {
+	return deploy.Request{RemoveSubnets: r.options.RemoveSubnets, RoleARN: r.options.RoleARN, SkipSnapshot: r.options.SkipSnapshot}
+}
+
+// outcome is how far a change got.
+type outcome int
+
+const (
+	pending   outcome = iota // stopped, left for review, or still running
+	unchanged                // there was nothing to do
+	executed
+)
+
+// carryOut takes a planned change through checks, change set, review and execution.
+func (r *rollout) carryOut(ctx context.Context, change *deploy.Change, question string) (outcome, error) {
+	defer func() {
+		if r.result.ChangeSet == "" {
+			change.Discard(ctx)
+		}
+	}()
+	r.result.Plan = change.Plan
+	if change.Plan.Refused() {
+		return pending, r.review(change)
+	}
+	if !change.Plan.Changed() && change.ChangeSet() == "" {
+		return unchanged, r.noChanges(ctx, change)
+	}
+	if err := r.check(ctx, change); err != nil {
+		return pending, err
+	}
+	if change.ChangeSet() == "" {
+		if r.CannotAsk != nil && !r.options.Yes && !r.options.NoExecute {
+			return pending, errors.Join(r.review(change), r.CannotAsk)
+		}
+		if err := change.Stage(ctx, r.options.ChangeSet); err != nil {
+			return pending, err
+		}
+	}
+	if change.ChangeSet() == "" {
+		r.Warn("CloudFormation does not count what differs, such as a rolling setting, as a change; it takes effect with the next one")
+		return unchanged, r.noChanges(ctx, change)
+	}
+	if err := r.review(change); err != nil {
+		return pending, err
+	}
+	if r.options.NoExecute {
+		r.result.ChangeSet = change.ChangeSet()
+		r.notef("Change set %s is ready, and nothing has run. To run it:\n  %s", change.ChangeSet(), r.resumeCommand())
+		return pending, nil
+	}
+	if err := r.confirm(ctx, question); err != nil {
+		return pending, err
+	}
+	return r.execute(ctx, change)
+}
+
+func (r *rollout) execute(ctx context.Context, change *deploy.Change) (outcome, error) {
+	operation, err := change.Execute(ctx)
+	if err != nil {
+		return pending, err
+	}
+	if r.options.SkipWait {
+		r.Note("CloudFormation is at work. `" + r.command + "` follows it and finishes up.")
+		return pending, nil
+	}
+	err = r.Follow(ctx, operation)
+	if errors.Is(err, deploy.ErrDetached) && len(change.Plan.RemovedSubnets) > 0 {
+		r.Warn("the stack policy lets subnets be deleted until `kube-aws update stack` runs again")
+	}
+	return executed, err
+}
+
+func (r *rollout) confirm(ctx context.Context, question string) error {
+	if r.options.Yes {
+		return nil
+	}
+	return r.Confirm(ctx, question)
+}
+
+func (r *rollout) resumeCommand() string {
+	line := "kube-aws update stack --change-set " + r.result.ChangeSet
+	for _, subnet := range r.options.RemoveSubnets {
+		line += " --remove-subnet " + subnet
+	}
+	return line
+}
+
+func (r *rollout) check(ctx context.Context, change *deploy.Change) error {
+	if r.options.SkipPreflight {
+		return nil
+	}
+	problems, err := change.Check(ctx, r.kubeconfig())
+	return errors.Join(err, blockedBy(problems, "\nNothing was changed. If a check is wrong about your case, pass --skip-preflight"))
+}
+
+// review shows the plan, and stops at a refusal. The operator gets a copy, and so cannot lift one.
+func (r *rollout) review(change *deploy.Change) error {
+	if err := r.Review(new(*change.Plan)); err != nil {
+		return err
+	}
+	if change.Plan.Refused() {
+		return refused("The guard refuses this change, and nothing was executed.")
+	}
+	return nil
+}
+
+// noChanges also finishes what an update that nobody followed to its end has left undone.
+func (r *rollout) noChanges(ctx context.Context, change *deploy.Change) error {
+	if r.ReviewsUnchanged {
+		if err := r.review(change); err != nil {
+			return err
+		}
+	}
+	r.Note("No changes: " + r.String() + " is up to date.")
+	if r.options.NoExecute {
+		return nil
+	}
+	if err := change.Maintain(ctx); err != nil {
+		return err
+	}
+	oversized := slices.DeleteFunc(slices.Clone(change.Groups), func(group deploy.Group) bool { return !group.Oversized() })
+	if len(oversized) == 0 {
+		return nil
+	}
+	for _, group := range oversized {
+		r.Warn(fmt.Sprintf("%s runs %d nodes, and its count is %d", group.Name, group.Desired, group.Min))
+	}
+	if r.confirm(ctx, "Drain and remove the extra nodes") != nil {
+		r.Note("The extra nodes stay; with --yes they are drained and removed.")
+		return nil
+	}
+	return change.Shrink(ctx)
+}
+
+// attach follows an operation that was running already, and gives the stack as it is after.
+func (r *rollout) attach(ctx context.Context, s *deploy.Stack) (*deploy.Stack, error) {
+	if r.options.NoExecute {
+		return nil, fmt.Errorf("stack %s is %s, so a change set would be stale at once; try again when that has ended", r, s.Status)
+	}
+	if r.options.SkipWait {
+		return nil, fmt.Errorf("stack %s is %s, so nothing was started; without --skip-wait, this command follows that", r, s.Status)
+	}
+	r.notef("Stack %s is %s; attaching.", r, s.Status)
+	operation, err := r.Attach(ctx, s)
+	if err == nil {
+		err = r.Follow(ctx, operation)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.Stack(ctx)
+}
+
+// finish reports on a stack that runs what was asked for. It gives nil if that cannot be read again.
+func (r *rollout) finish(ctx context.Context, verb string) *deploy.Stack {
+	r.result.Done = true
+	s, err := r.Stack(ctx)
+	if err != nil {
+		r.Warn(fmt.Sprintf("could not read the stack again; `kube-aws status` brings the kubeconfig up to date: %v", err))
+	} else {
+		r.result.Endpoint = s.Endpoint
+		r.PointKubeconfig(ctx, s)
+	}
+	r.Note(verb + " " + r.String() + ".")
+	return s
+}

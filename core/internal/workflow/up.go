@@ -1,0 +1,92 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"kube-aws/core/internal/folder"
+	"kube-aws/stack"
+	"kube-aws/stack/deploy"
+)
+
+// Up creates the cluster from the folder's render and credentials.
+func (s *Session) Up(ctx context.Context, options DeployOptions) (DeployResult, error) {
+	if options.NoExecute || options.ChangeSet != "" || len(options.RemoveSubnets) > 0 {
+		return DeployResult{}, errors.New("the options NoExecute, ChangeSet and RemoveSubnets are for updates, and cannot be used to create a cluster")
+	}
+	files, local, err := s.readWithCredentials(ctx, s.deployable)
+	if err != nil {
+		return DeployResult{}, err
+	}
+	r, err := s.startRollout(ctx, files, options, "kube-aws up")
+	if err == nil {
+		err = r.up(ctx, local.roles)
+	}
+	return r.result, Explain(err)
+}
+
+// Apply is Up if there is no stack, and else UpdateStack.
+func (s *Session) Apply(ctx context.Context, options DeployOptions) (DeployResult, error) {
+	result, err := s.UpdateStack(ctx, options)
+	if errors.Is(err, deploy.ErrNoStack) {
+		return s.Up(ctx, options)
+	}
+	return result, err
+}
+
+func (s *Session) deployable(f *folder.Folder) (stack.Rendered, error) {
+	files, warnings, err := f.Deployable()
+	s.warnAll(warnings)
+	return files, err
+}
+
+func (r *rollout) up(ctx context.Context, roles []deploy.Credentials) error {
+	request := r.request()
+	request.Credentials = roles
+	s, err := r.Stack(ctx)
+	reached := executed
+	switch {
+	case errors.Is(err, deploy.ErrNoStack):
+		reached, err = r.create(ctx, request)
+	case err == nil:
+		err = r.resumeCreate(ctx, s, request)
+	}
+	if reached != executed || err != nil {
+		return err
+	}
+	if s := r.finish(ctx, "Created"); s != nil {
+		r.Note("The API is at " + s.Endpoint)
+	}
+	if r.kubeconfig() != nil {
+		r.Note("  kubectl --kubeconfig " + r.kubeconfigPath() + " get nodes")
+	}
+	return nil
+}
+
+func (r *rollout) create(ctx context.Context, request deploy.Request) (outcome, error) {
+	change, err := r.Plan(ctx, nil, request)
+	if err != nil {
+		return pending, err
+	}
+	return r.carryOut(ctx, change, "Create "+r.String())
+}
+
+// resumeCreate lets up be run again after it was interrupted, if the stack is the very one that it would create.
+func (r *rollout) resumeCreate(ctx context.Context, s *deploy.Stack, request deploy.Request) (err error) {
+	if s.Status == "CREATE_IN_PROGRESS" || s.Status == "ROLLBACK_IN_PROGRESS" {
+		if s, err = r.attach(ctx, s); err != nil {
+			return err
+		}
+	}
+	var change *deploy.Change
+	for _, part := range []deploy.Request{request, {}} { // the credentials, then the template
+		if change, err = r.Plan(ctx, s, part); err != nil {
+			return err
+		}
+		if change.Plan.Changed() || s.Status != "CREATE_COMPLETE" {
+			return fmt.Errorf("stack %s exists already; `kube-aws update stack` and `kube-aws update credentials` change it", r)
+		}
+	}
+	return change.Maintain(ctx)
+}

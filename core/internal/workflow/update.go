@@ -1,0 +1,125 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"kube-aws/credentials"
+	"kube-aws/stack"
+	"kube-aws/stack/deploy"
+)
+
+// UpdateStack deploys the folder's render.
+func (s *Session) UpdateStack(ctx context.Context, options DeployOptions) (DeployResult, error) {
+	if options.SkipWait && len(options.RemoveSubnets) > 0 {
+		return DeployResult{}, errors.New("--remove-subnet has to wait, to restore the stack policy afterwards; leave out --skip-wait")
+	}
+	f, err := s.Open(ctx)
+	if err != nil {
+		return DeployResult{}, Explain(err)
+	}
+	files, err := s.deployable(f)
+	f.Close()
+	if err != nil {
+		return DeployResult{}, err
+	}
+	r, err := s.startRollout(ctx, files, options, "kube-aws update stack")
+	if err == nil {
+		_, err = r.update(ctx, func(deployed *deploy.Stack) (deploy.Request, error) {
+			r.warnOfCredentials(ctx, deployed)
+			return r.request(), nil
+		})
+	}
+	return r.result, Explain(err)
+}
+
+// UpdateCredentials deploys the folder's credentials under the template that the stack has.
+func (s *Session) UpdateCredentials(ctx context.Context, options DeployOptions) (DeployResult, error) {
+	if len(options.RemoveSubnets) > 0 {
+		return DeployResult{}, errors.New("the option RemoveSubnets is for an update of the stack; an update of the credentials removes nothing")
+	}
+	files, local, err := s.readWithCredentials(ctx, identify)
+	if err != nil {
+		return DeployResult{}, err
+	}
+	r, err := s.startRollout(ctx, files, options, "kube-aws update credentials")
+	if err != nil {
+		return DeployResult{}, Explain(err)
+	}
+	updated, err := r.update(ctx, func(deployed *deploy.Stack) (deploy.Request, error) {
+		return r.guardCredentials(ctx, deployed, local)
+	})
+	if updated == nil {
+		return r.result, Explain(err)
+	}
+	deployed, err := r.DeployedCredentials(ctx, updated)
+	if err != nil {
+		r.Warn("`kube-aws status` says whether a rotation has steps left: " + err.Error())
+	}
+	for _, step := range deployed.NextSteps() {
+		r.Note(step)
+	}
+	return r.result, nil
+}
+
+// guardCredentials gives the request that deploys them, if nodes with these can work beside nodes with the deployed ones.
+func (r *rollout) guardCredentials(ctx context.Context, s *deploy.Stack, local localCredentials) (deploy.Request, error) {
+	deployed, err := r.DeployedCredentials(ctx, s)
+	if err != nil {
+		return deploy.Request{}, err
+	}
+	if len(deployed) < len(stack.Roles()) && !s.Runs(local.roles) {
+		return deploy.Request{}, refused("The bucket has no summary of the deployed credentials, so this bundle cannot be checked against them.\n" +
+			"Run `kube-aws update credentials` once with the deployed bundle (credentials/backup keeps replaced files), which uploads it.")
+	}
+	if err := local.bundle.CheckAgainst(deployed...); err != nil {
+		return deploy.Request{}, refused(err.Error())
+	}
+	request := r.request()
+	request.Credentials = local.roles
+	if len(credentials.Expiring(deployed.Certificates(), time.Now())) > 0 && !request.SkipSnapshot {
+		r.Warn("deployed certificates have expired, so etcd is not asked for a snapshot first")
+		request.SkipSnapshot = true
+	}
+	return request, nil
+}
+
+// update is the path that both updates take. It gives the stack if that now runs what was asked for.
+func (r *rollout) update(ctx context.Context, prepare func(*deploy.Stack) (deploy.Request, error)) (*deploy.Stack, error) {
+	s, err := r.Stack(ctx)
+	attached := err == nil && s.Busy()
+	if attached {
+		s, err = r.attach(ctx, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	request, err := prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	var change *deploy.Change
+	if name := r.options.ChangeSet; name != "" && !r.options.NoExecute && !attached {
+		change, err = r.Reopen(ctx, s, name, request)
+	} else {
+		change, err = r.Plan(ctx, s, request)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case attached && change.Plan.Changed():
+		return nil, errors.New("the operation that was running has succeeded, but it did not deploy this folder: it may be someone else's.\n" +
+			"Nothing more was started. Check `kube-aws diff`, then run the command again")
+	case attached:
+		return r.finish(ctx, "Updated"), nil
+	}
+	switch reached, err := r.carryOut(ctx, change, "Update "+r.String()); {
+	case err != nil || reached == pending:
+		return nil, err
+	case reached == unchanged:
+		r.result.Done, r.result.Endpoint = true, s.Endpoint
+		return s, nil
+	}
+	return r.finish(ctx, "Updated"), nil
+}

@@ -1,0 +1,62 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+
+	"kube-aws/core/internal/folder"
+	"kube-aws/credentials"
+	"kube-aws/stack"
+)
+
+// Validate checks the folder and, if asked, the account. It writes nothing.
+func (s *Session) Validate(ctx context.Context, withAWS bool) error {
+	f, err := s.Open(ctx)
+	if err != nil {
+		return Explain(err)
+	}
+	var files stack.Rendered
+	if f.Vendored() {
+		files, err = s.validateVendored(f)
+	} else {
+		files, err = s.validateInputs(ctx, f)
+	}
+	f.Close()
+	if withAWS && files != nil {
+		return errors.Join(err, s.preflight(ctx, files))
+	}
+	return Explain(err)
+}
+
+// validateInputs gives the render, if there is one, along with every fault.
+func (s *Session) validateInputs(ctx context.Context, f *folder.Folder) (stack.Rendered, error) {
+	cluster, err := s.LoadConfig(f)
+	if err != nil {
+		return nil, err
+	}
+	files, renderErr := s.renderFiles(ctx, f, cluster)
+	if renderErr == nil && f.Has(folder.RenderedDir) {
+		if output, err := f.Compare(folder.RenderedDir, files); err != nil {
+			s.Warn(err.Error())
+		} else if !output.Current() {
+			s.Warn(outOfDate(output.Path("."), output, "run `kube-aws render stack`"))
+		}
+	}
+	if !f.Has(folder.CredentialsDir) {
+		s.Note("There are no credentials here to verify; `kube-aws render credentials` makes them.")
+		return files, renderErr
+	}
+	_, err = s.VerifiedCredentials(f, credentials.NamesOf(cluster))
+	return files, errors.Join(renderErr, err)
+}
+
+func (s *Session) validateVendored(f *folder.Folder) (stack.Rendered, error) {
+	files, err := s.deployable(f)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := stack.ParseMetadata(files[stack.TemplateFile]); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
