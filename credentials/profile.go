@@ -20,11 +20,10 @@ const (
 	mastersGroup = "system:masters"
 )
 
-// The roles, as package stack spells them.
 const (
-	etcdRole       = "etcd"
-	controllerRole = "controller"
-	workerRole     = "worker"
+	etcdRole       = config.EtcdRole
+	controllerRole = config.ControllerRole
+	workerRole     = config.WorkerRole
 )
 
 // profile says what one certificate is for.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/core/config"
 )
 
 // FormatVersion is the version of rendered/ and of the template's Metadata.
@@ -15,9 +17,9 @@ type Role string
 
 // The roles, in the order in which they roll.
 const (
-	Etcd       Role = "etcd"
-	Controller Role = "controller"
-	Worker     Role = "worker"
+	Etcd       Role = config.EtcdRole
+	Controller Role = config.ControllerRole
+	Worker     Role = config.WorkerRole
 )
 
 // Roles lists the roles in the order in which they roll.
@@ -51,6 +53,29 @@ type Metadata struct {
 	// Settings maps a protected resource's logical id, then a property, to the
 	// cluster.yaml setting behind it. The property "Resource" is its existence.
 	Settings map[string]map[string]string `yaml:"Settings"`
+
+	// The rest ties the template to cluster.yaml's names. Older templates lack it.
+
+	// Subnets maps the logical id of each subnet that the stack makes to its name.
+	Subnets map[string]string `yaml:"Subnets,omitempty"`
+	// Pools maps each pool's group to the pool's name.
+	Pools     map[string]string `yaml:"Pools,omitempty"`
+	Members   []Member          `yaml:"Members,omitempty"`
+	Endpoints []Endpoint        `yaml:"Endpoints,omitempty"`
+}
+
+// Member gives the logical ids of what outlives the instances of an etcd member's group.
+type Member struct {
+	Group     string `yaml:"Group"`
+	Volume    string `yaml:"Volume"`
+	Interface string `yaml:"Interface"`
+}
+
+// Endpoint is an API endpoint whose load balancer the stack makes.
+type Endpoint struct {
+	Name         string `yaml:"Name"`
+	DNSName      string `yaml:"DnsName,omitempty"`
+	LoadBalancer string `yaml:"LoadBalancer"`
 }
 
 // Group describes one Auto Scaling group.

@@ -27,7 +27,9 @@ type Request struct {
 	// the template that the stack has, or else the rendered template.
 	Credentials   []Credentials
 	RemoveSubnets []string
-	RoleARN       string
+	// Allow names rules of the guard to lift, as plan.Options.Allow does.
+	Allow   []string
+	RoleARN string
 	// SkipSnapshot goes without the etcd snapshot that comes before a risky update.
 	SkipSnapshot bool
 }
@@ -126,7 +128,7 @@ func (ch *Change) previous(parameter string) (string, bool) {
 
 // compare applies the guard's first layer.
 func (ch *Change) compare(ctx context.Context, before plan.Side) (err error) {
-	ch.Plan, err = plan.Compare(before, ch.after, plan.Options{RemoveSubnets: ch.request.RemoveSubnets})
+	ch.Plan, err = plan.Compare(before, ch.after, plan.Options{RemoveSubnets: ch.request.RemoveSubnets, Allow: ch.request.Allow})
 	if err != nil || ch.stack == nil || ch.Plan.Refused() {
 		return err
 	}

@@ -34,7 +34,7 @@ func (p *Plan) compareAccess() {
 func (p *Plan) baseline(resource Resource) cfn.Resource {
 	const sharedRole = "WorkerRole"
 	id := resource.LogicalID
-	if shared, ok := p.before.Resources[sharedRole]; ok && resource.Action == Create && resource.Type == roleType {
+	if shared, ok := p.before.Resources[sharedRole]; ok && resource.Action == Create && resource.Type == cfn.Role {
 		for _, group := range p.after.groups() {
 			if group.Role == stack.Worker && strings.TrimSuffix(group.Resource, "Group")+"Role" == id {
 				p.widen(iamAccess, id, "is new, and is compared with %s", sharedRole)
@@ -56,7 +56,7 @@ func (p *Plan) compareExposure(id string, before cfn.Resource) {
 	resource, existed := p.after.Resources[id], before.Type != ""
 	e := exposure{p, id, before.Properties, resource.Properties}
 	switch resource.Type {
-	case roleType, "AWS::IAM::User", "AWS::IAM::Group":
+	case cfn.Role, "AWS::IAM::User", "AWS::IAM::Group":
 		e.gains(iamAccess, "gets the managed policy", "ManagedPolicyArns")
 		e.gains(iamAccess, "joins the group", "Groups")
 		if boundary := e.before["PermissionsBoundary"]; boundary != nil && !cfn.Equal(boundary, e.after["PermissionsBoundary"]) {
@@ -74,14 +74,14 @@ func (p *Plan) compareExposure(id string, before cfn.Resource) {
 		e.gains(iamAccess, "lets roles trust tokens from", "Url")
 	case "AWS::IAM::AccessKey":
 		e.gains(iamAccess, "makes an access key for", "UserName")
-	case launchTemplateType:
+	case cfn.LaunchTemplate:
 		e.before, e.after = cfn.Map(e.before["LaunchTemplateData"]), cfn.Map(e.after["LaunchTemplateData"])
 		if existed {
 			e.compareInstances()
 		}
-	case interfaceType:
+	case cfn.Interface:
 		e.gains(networkAccess, "joins the security group", "GroupSet")
-	case subnetType:
+	case cfn.Subnet:
 		e.becomes("gives instances public addresses", "true", "MapPublicIpOnLaunch")
 	case "AWS::EC2::Route":
 		if !cfn.Equal(e.before, e.after) && e.after["GatewayId"] != nil {
@@ -89,7 +89,7 @@ func (p *Plan) compareExposure(id string, before cfn.Resource) {
 		}
 	case "AWS::EC2::VPCPeeringConnection":
 		e.gains(networkAccess, "peers with", "PeerVpcId")
-	case loadBalancerType, "AWS::ElasticLoadBalancing::LoadBalancer":
+	case cfn.LoadBalancer, "AWS::ElasticLoadBalancing::LoadBalancer":
 		if public := func(properties map[string]any) bool { return properties["Scheme"] != "internal" }; public(e.after) && (!existed || !public(e.before)) {
 			p.widen(networkAccess, id, "faces the internet")
 		}

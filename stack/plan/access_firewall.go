@@ -44,11 +44,11 @@ func (s *side) openings() map[string][]opening {
 		resource := s.Resources[id]
 		for _, direction := range []string{"Ingress", "Egress"} {
 			switch resource.Type {
-			case securityGroupType:
+			case cfn.SecurityGroup:
 				for _, rule := range cfn.List(resource.Properties["SecurityGroup"+direction]) {
 					rules[id] = append(rules[id], readOpening(direction, rule))
 				}
-			case securityGroupType + direction:
+			case cfn.SecurityGroup + direction:
 				group := groupName(cmp.Or(resource.Properties["GroupId"], resource.Properties["GroupName"]))
 				rules[group] = append(rules[group], readOpening(direction, resource.Properties))
 			}
@@ -56,7 +56,7 @@ func (s *side) openings() map[string][]opening {
 	}
 	for _, id := range ids {
 		// EC2 lets everything out of a group that has no egress rule.
-		if s.Resources[id].Type == securityGroupType && !slices.ContainsFunc(rules[id], func(o opening) bool { return o.direction == "Egress" }) {
+		if s.Resources[id].Type == cfn.SecurityGroup && !slices.ContainsFunc(rules[id], func(o opening) bool { return o.direction == "Egress" }) {
 			rules[id] = append(rules[id], opening{direction: "Egress", protocol: anyProtocol, peer: "0.0.0.0/0"})
 		}
 	}

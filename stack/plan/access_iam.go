@@ -24,7 +24,7 @@ const except = "all but "
 // compareStatements reports Allows that no earlier one covers, and Denys that no later one does.
 func (p *Plan) compareStatements(id string, before cfn.Resource) {
 	after, exists := p.after.Resources[id]
-	if !exists && (before.Type == roleType || before.Type == "AWS::IAM::User") {
+	if !exists && (before.Type == cfn.Role || before.Type == "AWS::IAM::User") {
 		return // its Denys go with the identity that they bound
 	}
 	oldGrants, newGrants := grantsIn(before.Properties), grantsIn(after.Properties)

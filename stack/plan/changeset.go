@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kube-aws/stack"
+	"kube-aws/stack/internal/cfn"
 )
 
 // ResourceChange is one entry of a change set, in CloudFormation's words.
@@ -24,7 +25,7 @@ func (p *Plan) AddChangeSet(changes []ResourceChange) {
 	for _, change := range changes {
 		action := change.action()
 		p.mergeChange(change, action)
-		isProtected := protected(change.Type) || protected(p.before.Resources[change.LogicalID].Type)
+		isProtected := cfn.Protected(change.Type) || cfn.Protected(p.before.Resources[change.LogicalID].Type)
 		if isProtected && action != Create && action != Update && !p.Create {
 			p.refuseChange(change, action)
 		}
@@ -46,18 +47,18 @@ func (c ResourceChange) action() Action {
 }
 
 func (p *Plan) mergeChange(change ResourceChange, action Action) {
-	if change.Type == groupType && action == MayReplace {
+	if change.Type == cfn.Group && action == MayReplace {
 		action = Update // how a change set describes every roll
 		p.noteUnplannedRoll(change.LogicalID)
 	}
 	i, planned := slices.BinarySearchFunc(p.Resources, change.LogicalID, func(r Resource, id string) int { return strings.Compare(r.LogicalID, id) })
 	if !planned {
-		resource := Resource{LogicalID: change.LogicalID, Type: change.Type, Action: action, Protected: protected(change.Type)}
+		resource := Resource{LogicalID: change.LogicalID, Type: change.Type, Action: action, Protected: cfn.Protected(change.Type)}
 		for _, name := range change.Properties {
 			resource.Changes = append(resource.Changes, Change{Name: name})
 		}
 		p.Resources = slices.Insert(p.Resources, i, resource)
-		if change.Type == launchTemplateType && slices.Contains(change.Properties, "LaunchTemplateData") {
+		if change.Type == cfn.LaunchTemplate && slices.Contains(change.Properties, "LaunchTemplateData") {
 			p.warn("CloudFormation finds a change to %s that the templates do not show; the group that uses it will roll", change.LogicalID)
 		}
 		return

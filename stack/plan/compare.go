@@ -24,12 +24,17 @@ type Side struct {
 type Options struct {
 	// RemoveSubnets names subnets that may go if nothing uses them, as in cluster.yaml or by logical id.
 	RemoveSubnets []string
+	// Allow names rules whose refusals go to Plan.Allowed, and do not stop the update. See AllowableRules.
+	Allow []string
 }
 
 // Compare plans the update from one side to the other, and applies the guard's
 // first layer. With no template before, it plans to create the stack.
 func Compare(before, after Side, options Options) (*Plan, error) {
-	p := &Plan{Create: len(before.Rendered[stack.TemplateFile]) == 0, before: &side{Template: &cfn.Template{}}}
+	if err := CheckRules(options.Allow); err != nil {
+		return nil, err
+	}
+	p := &Plan{allow: options.Allow, Create: len(before.Rendered[stack.TemplateFile]) == 0, before: &side{Template: &cfn.Template{}}}
 	var reading errgroup.Group
 	if !p.Create {
 		reading.Go(func() (err error) {
@@ -73,6 +78,7 @@ func Compare(before, after Side, options Options) (*Plan, error) {
 		p.warnOfNewAddresses()
 		p.warnOfLostOrder()
 	}
+	p.warnOfIdleAllowances()
 	return p, nil
 }
 
@@ -111,6 +117,10 @@ func readSide(input Side, previous map[string]string) (*side, error) {
 	s.rest = map[string]any{}
 	for _, name := range []string{"Description", "Metadata", "Rules"} {
 		s.rest[name] = source.Section(name)
+	}
+	// These only repeat what the resources and parameters say, so gaining them is no change.
+	for _, field := range []string{"AssetBucket", "Subnets", "Pools", "Members", "Endpoints"} {
+		delete(cfn.Map(cfn.At(s.rest, "Metadata", "KubeAws")), field)
 	}
 	s.Template, err = source.Resolve(values)
 	return s, err

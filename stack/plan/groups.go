@@ -33,7 +33,7 @@ func (p *Plan) compareGroups(outcomes map[string]*outcome, files map[string][]st
 	seen := map[string]bool{}
 	for _, meta := range described {
 		before, after := p.before.Resources[meta.Resource], p.after.Resources[meta.Resource]
-		if seen[meta.Resource] || before.Type != groupType && after.Type != groupType {
+		if seen[meta.Resource] || before.Type != cfn.Group && after.Type != cfn.Group {
 			continue
 		}
 		seen[meta.Resource] = true
@@ -49,7 +49,7 @@ func (p *Plan) compareGroups(outcomes map[string]*outcome, files map[string][]st
 }
 
 func sizeOf(group cfn.Resource) *Size {
-	if group.Type != groupType {
+	if group.Type != cfn.Group {
 		return nil
 	}
 	size := &Size{}
@@ -99,7 +99,7 @@ type causeFinder struct {
 func (f causeFinder) causes(changes []Change) []Cause {
 	var causes []Cause
 	for _, change := range changes {
-		if f.plan.after.Resources[change.Because].Type != launchTemplateType {
+		if f.plan.after.Resources[change.Because].Type != cfn.LaunchTemplate {
 			causes = append(causes, Cause{PropertyCause, change})
 			continue
 		}

@@ -4,32 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kube-aws/stack/internal/cfn"
 )
-
-// The guard's rules, as the JSON report names them.
-const (
-	ruleReplace      = "replace-protected"
-	ruleRemove       = "remove-protected"
-	ruleSubnetInUse  = "subnet-in-use"
-	ruleShrink       = "shrink-volume"
-	ruleEtcdMembers  = "etcd-members"
-	ruleEtcdVersion  = "etcd-version"
-	ruleKubernetes   = "kubernetes-version"
-	ruleKubeletSkew  = "kubelet-skew"
-	ruleFixedSetting = "fixed-setting"
-	ruleForeign      = "foreign-stack"
-	ruleTransform    = "transform"
-)
-
-func (p *Plan) refuse(refusal Refusal) {
-	if !slices.Contains(p.Refusals, refusal) {
-		p.Refusals = append(p.Refusals, refusal)
-	}
-}
 
 func (p *Plan) refuseForeign(template []byte) {
 	problem := fmt.Sprintf("the stack %s was not made by this tool: its template has no Metadata.KubeAws", p.Cluster)
@@ -58,7 +36,7 @@ func (p *Plan) guardResources(outcomes map[string]*outcome, options Options) {
 	for _, id := range sortedKeys(p.before.Resources, nil) {
 		before, after, o := p.before.Resources[id], p.after.Resources[id], outcomes[id]
 		switch {
-		case !protected(before.Type):
+		case !cfn.Protected(before.Type):
 		case o.action == Remove && removable[id]:
 			p.guardSubnetRemoval(id)
 		case o.action == Remove:
@@ -80,7 +58,7 @@ func (p *Plan) guardProperty(id string, property propertyChange, outcomes map[st
 	}
 	rule, verdict := ruleReplace, "would be replaced"
 	switch {
-	case resource.Type == volumeType && property.name == "Size":
+	case resource.Type == cfn.Volume && property.name == "Size":
 		oldSize, oldKnown := cfn.Int(before)
 		newSize, newKnown := cfn.Int(after)
 		if newKnown && (!oldKnown || newSize >= oldSize) {
@@ -95,12 +73,12 @@ func (p *Plan) guardProperty(id string, property propertyChange, outcomes map[st
 		verdict = "might be removed"
 	case property.effect == MayReplace:
 		verdict = "might be replaced"
-	case resource.Type == volumeType && strings.HasPrefix(property.name, "AvailabilityZone"):
+	case resource.Type == cfn.Volume && strings.HasPrefix(property.name, "AvailabilityZone"):
 		verdict = "would move to another zone, without its data"
 	}
 	detail := fmt.Sprintf("%s %s -> %s", property.name, orNone(cfn.Text(before)), orNone(cfn.Text(after)))
 	if cause := property.changes[0].Because; cause != "" {
-		if protected(p.before.Resources[cause].Type) && outcomes[cause].action != Update {
+		if cfn.Protected(p.before.Resources[cause].Type) && outcomes[cause].action != Update {
 			return // the cause has its own refusal, and undoing that undoes this
 		}
 		detail = fmt.Sprintf("its %s comes from %s, which changes", property.name, cause)
@@ -111,7 +89,7 @@ func (p *Plan) guardProperty(id string, property propertyChange, outcomes map[st
 
 func (p *Plan) refuseRemoval(id, resourceType, verdict string) {
 	refusal := p.restoring(Refusal{Rule: ruleRemove, Resource: id, Problem: fmt.Sprintf("%s (%s) %s", id, resourceType, verdict)}, existence)
-	if resourceType == subnetType {
+	if resourceType == cfn.Subnet {
 		refusal.Remedy += "; or, if nothing uses it, pass --remove-subnet " + cmp.Or(p.before.subnetName(id), id) + " to update stack"
 	}
 	p.refuse(refusal)

@@ -201,9 +201,9 @@ func (p *Plan) guardEtcdMembers() {
 func (s *side) holdings(group string) []string {
 	var ids []string
 	for _, launch := range cfn.References(s.Resources[group].Properties) {
-		if template := s.Resources[launch.Resource]; template.Type == launchTemplateType {
+		if template := s.Resources[launch.Resource]; template.Type == cfn.LaunchTemplate {
 			for _, used := range cfn.References(template.Properties) {
-				if kind := s.Resources[used.Resource].Type; kind == volumeType || kind == interfaceType {
+				if kind := s.Resources[used.Resource].Type; kind == cfn.Volume || kind == cfn.Interface {
 					ids = append(ids, used.Resource)
 				}
 			}

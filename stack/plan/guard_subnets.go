@@ -15,12 +15,12 @@ func (p *Plan) removableSubnets(names []string) map[string]bool {
 	removable := map[string]bool{}
 	for _, name := range names {
 		id := name
-		if p.before.Resources[id].Type != subnetType {
+		if p.before.Resources[id].Type != cfn.Subnet {
 			id = "Subnet" + config.LogicalName(name)
 		}
 		_, stays := p.after.Resources[id]
 		switch {
-		case p.before.Resources[id].Type != subnetType:
+		case p.before.Resources[id].Type != cfn.Subnet:
 			p.warn("--remove-subnet %s: the stack has no such subnet", name)
 		case stays:
 			p.warn("--remove-subnet %s: the new template still has it, and the flag never allows a replacement", name)
@@ -36,14 +36,14 @@ func (p *Plan) guardSubnetRemoval(id string) {
 	if successor := p.successorOf(id); successor != "" {
 		p.refuse(p.restoring(Refusal{
 			Rule: ruleReplace, Resource: id,
-			Problem: fmt.Sprintf("%s (%s) would be replaced by %s, which takes its addresses", id, subnetType, successor),
+			Problem: fmt.Sprintf("%s (%s) would be replaced by %s, which takes its addresses", id, cfn.Subnet, successor),
 		}, existence))
 		return
 	}
 	// The update itself moves routes, gateways and load balancers out; instances must have left before.
 	users := usersOf(id, p.after, func(string) bool { return true })
 	users = append(users, usersOf(id, p.before, func(resourceType string) bool {
-		return slices.Contains([]string{groupType, launchTemplateType, interfaceType, "AWS::EC2::Instance"}, resourceType)
+		return slices.Contains([]string{cfn.Group, cfn.LaunchTemplate, cfn.Interface, "AWS::EC2::Instance"}, resourceType)
 	})...)
 	if len(users) == 0 {
 		p.RemovedSubnets = append(p.RemovedSubnets, id)
@@ -52,7 +52,7 @@ func (p *Plan) guardSubnetRemoval(id string) {
 	slices.Sort(users)
 	refusal := p.restoring(Refusal{
 		Rule: ruleSubnetInUse, Resource: id,
-		Problem: fmt.Sprintf("%s (%s) is still used by %s", id, subnetType, strings.Join(slices.Compact(users), ", ")),
+		Problem: fmt.Sprintf("%s (%s) is still used by %s", id, cfn.Subnet, strings.Join(slices.Compact(users), ", ")),
 	}, existence)
 	refusal.Remedy += "; move those to other subnets in one update, and remove it in the next"
 	p.refuse(refusal)
@@ -62,7 +62,7 @@ func (p *Plan) successorOf(id string) string {
 	cidr := p.before.Resources[id].Properties["CidrBlock"]
 	addresses, _ := netip.ParsePrefix(cfn.Text(cidr))
 	for _, resource := range p.Resources {
-		if resource.Action != Create || resource.Type != subnetType {
+		if resource.Action != Create || resource.Type != cfn.Subnet {
 			continue
 		}
 		otherCIDR := p.after.Resources[resource.LogicalID].Properties["CidrBlock"]

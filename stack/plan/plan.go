@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kube-aws/stack"
+	"kube-aws/stack/internal/cfn"
 )
 
 // Plan is what an update would do. Its JSON form is a documented interface.
@@ -26,10 +27,13 @@ type Plan struct {
 	Files    []FileDiff `json:"files"`
 	Refusals []Refusal  `json:"refusals"`
 	Warnings []string   `json:"warnings"`
+	// Allowed holds what the guard would have refused but for Options.Allow.
+	Allowed []Refusal `json:"allowed,omitempty"`
 	// RemovedSubnets are the logical ids that Options.RemoveSubnets lets go.
 	RemovedSubnets []string `json:"removedSubnets"`
 
 	before, after *side
+	allow         []string
 	etcdMayRoll   bool
 }
 
@@ -139,6 +143,8 @@ type Refusal struct {
 	Setting string `json:"setting,omitempty"`
 	Old     string `json:"old,omitempty"`
 	Remedy  string `json:"remedy"`
+	// Allowable means that Options.Allow can lift the rule.
+	Allowable bool `json:"allowable,omitempty"`
 }
 
 // Changed says whether the two sides differ in anything that gets deployed.
@@ -156,7 +162,7 @@ func (p *Plan) NeedsSnapshot() bool {
 	}
 	return p.etcdMayRoll || minorOf(p.before.apiVersion()) != minorOf(p.after.apiVersion()) ||
 		slices.ContainsFunc(p.Groups, func(g Group) bool { return g.Role == stack.Etcd && g.replacesNodes() }) ||
-		slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.Type == volumeType })
+		slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.Type == cfn.Volume })
 }
 
 func (g Group) replacesNodes() bool { return g.Action == Roll || g.Action == Replace }

@@ -46,7 +46,7 @@ func (p *Plan) restoring(refusal Refusal, property string) Refusal {
 		return refusal
 	case refusal.Setting == "etcd.subnets":
 		refusal.Remedy = "keep the members where they are: set etcd.subnets in cluster.yaml to " + refusal.Old
-	case property == existence && p.before.Resources[id].Type == subnetType:
+	case property == existence && p.before.Resources[id].Type == cfn.Subnet:
 		refusal.Remedy = "restore " + refusal.Setting + " in cluster.yaml" + strings.TrimSuffix(" (it was "+refusal.Old+")", " (it was )")
 	default:
 		refusal.Remedy = restore(refusal.Setting, refusal.Old)
@@ -92,7 +92,7 @@ func (s *side) subnetName(id string) string {
 func (s *side) etcdSubnets() string {
 	var places []string
 	for _, id := range sortedKeys(s.Resources, nil) {
-		if s.Resources[id].Type != interfaceType || s.setting(id, "SubnetId") == "" {
+		if s.Resources[id].Type != cfn.Interface || s.setting(id, "SubnetId") == "" {
 			continue
 		}
 		subnet := s.Resources[id].Properties["SubnetId"]

@@ -7,22 +7,6 @@ import (
 	"kube-aws/stack/internal/cfn"
 )
 
-const (
-	vpcType            = "AWS::EC2::VPC"
-	subnetType         = "AWS::EC2::Subnet"
-	volumeType         = "AWS::EC2::Volume"
-	interfaceType      = "AWS::EC2::NetworkInterface"
-	launchTemplateType = "AWS::EC2::LaunchTemplate"
-	securityGroupType  = "AWS::EC2::SecurityGroup"
-	roleType           = "AWS::IAM::Role"
-	groupType          = "AWS::AutoScaling::AutoScalingGroup"
-	loadBalancerType   = "AWS::ElasticLoadBalancingV2::LoadBalancer"
-)
-
-func protected(resourceType string) bool {
-	return resourceType == vpcType || resourceType == subnetType || resourceType == volumeType || resourceType == interfaceType
-}
-
 // effectOf says what a change to one property does to its resource.
 func effectOf(resourceType, property string) Action {
 	always, sometimes, known := createOnly(resourceType)
@@ -39,22 +23,22 @@ func effectOf(resourceType, property string) Action {
 // sometimes, after the types' CloudFormation registry schemas.
 func createOnly(resourceType string) (always, sometimes string, known bool) {
 	switch resourceType {
-	case vpcType:
+	case cfn.VPC:
 		return "CidrBlock Ipv4IpamPoolId Ipv4NetmaskLength", "InstanceTenancy", true
-	case subnetType:
+	case cfn.Subnet:
 		return "VpcId AvailabilityZone AvailabilityZoneId CidrBlock OutpostArn Ipv6Native " +
 			"Ipv4IpamPoolId Ipv4NetmaskLength Ipv6IpamPoolId Ipv6NetmaskLength", "Ipv6CidrBlock", true
-	case volumeType:
+	case cfn.Volume:
 		// The schema lists none, as these cannot be updated at all: only another volume can have other values.
 		return "AvailabilityZone AvailabilityZoneId Encrypted KmsKeyId SnapshotId SourceVolumeId OutpostArn", "", true
-	case interfaceType:
+	case cfn.Interface:
 		return "SubnetId PrivateIpAddress InterfaceType", "PrivateIpAddresses EnablePrimaryIpv6 ConnectionTrackingSpecification", true
-	case launchTemplateType:
+	case cfn.LaunchTemplate:
 		return "LaunchTemplateName", "", true
-	case groupType:
+	case cfn.Group:
 		// The schema's conditional properties roll a group, or replace it, as its UpdatePolicy says.
 		return "AutoScalingGroupName InstanceId", "", true
-	case securityGroupType:
+	case cfn.SecurityGroup:
 		return "GroupDescription GroupName VpcId", "", true
 	case "AWS::EC2::SecurityGroupIngress":
 		return "GroupId GroupName IpProtocol FromPort ToPort CidrIp CidrIpv6 SourcePrefixListId " +
@@ -75,13 +59,13 @@ func createOnly(resourceType string) (always, sometimes string, known bool) {
 		return "AllocationId AvailabilityMode ConnectivityType PrivateIpAddress SubnetId VpcId", "", true
 	case "AWS::EC2::VPCEndpoint":
 		return "ResourceConfigurationArn ServiceName ServiceNetworkArn ServiceRegion VpcEndpointType VpcId", "", true
-	case loadBalancerType:
+	case cfn.LoadBalancer:
 		return "Name Scheme Type", "", true
 	case "AWS::ElasticLoadBalancingV2::TargetGroup":
 		return "IpAddressType Name Port Protocol ProtocolVersion TargetType VpcId", "", true
 	case "AWS::ElasticLoadBalancingV2::Listener":
 		return "LoadBalancerArn", "", true
-	case roleType:
+	case cfn.Role:
 		return "Path RoleName", "", true
 	case "AWS::IAM::InstanceProfile":
 		return "InstanceProfileName Path", "", true

@@ -90,7 +90,7 @@ func (c resourceComparison) compareProperty(o *outcome, resource cfn.Resource, n
 		return
 	}
 	effect := effectOf(resource.Type, name)
-	if resource.Type == groupType && launches(name) && cfn.At(resource.Attributes, "UpdatePolicy", "AutoScalingReplacingUpdate", "WillReplace") == "true" {
+	if resource.Type == cfn.Group && launches(name) && cfn.At(resource.Attributes, "UpdatePolicy", "AutoScalingReplacingUpdate", "WillReplace") == "true" {
 		effect = Replace
 	}
 	if effect == Replace && !certain {
@@ -109,7 +109,7 @@ func (c resourceComparison) effectOnReference(reference cfn.Reference) Action {
 		return target.action
 	case target.action != Update || reference.Attribute == "":
 		return Keep
-	case resourceType == launchTemplateType && reference.Attribute == "LatestVersionNumber" && len(target.properties) > 0,
+	case resourceType == cfn.LaunchTemplate && reference.Attribute == "LatestVersionNumber" && len(target.properties) > 0,
 		target.property(reference.Attribute) != nil:
 		return Replace
 	case !known && len(target.properties) > 0:
@@ -147,7 +147,7 @@ func (p *Plan) listResources(outcomes map[string]*outcome) {
 			continue
 		}
 		resource := Resource{LogicalID: id, Type: cmp.Or(p.before.Resources[id].Type, p.after.Resources[id].Type), Action: o.action}
-		resource.Protected = protected(resource.Type)
+		resource.Protected = cfn.Protected(resource.Type)
 		for _, property := range o.properties {
 			resource.Changes = append(resource.Changes, property.changes...)
 		}
@@ -158,7 +158,7 @@ func (p *Plan) listResources(outcomes map[string]*outcome) {
 
 func (p *Plan) warnOfNewAddresses() {
 	for _, resource := range p.Resources {
-		if resource.Type == loadBalancerType && (resource.Action == Replace || resource.Action == Remove) && !p.Refused() {
+		if resource.Type == cfn.LoadBalancer && (resource.Action == Replace || resource.Action == Remove) && !p.Refused() {
 			p.warn("the DNS name of %s goes with it; a kubeconfig or a record outside the stack that holds that name stops working", resource.LogicalID)
 		}
 	}

@@ -1,6 +1,9 @@
 package template
 
 import (
+	"slices"
+	"strings"
+
 	"kube-aws/core/config"
 	"kube-aws/stack"
 	"kube-aws/stack/internal/group"
@@ -21,6 +24,8 @@ func describe(c *config.Cluster, groups []group.Group, configHashes map[string]s
 		StackTags:         c.StackTags,
 		ExistingVPC:       c.VPC.ID,
 		ExistingSubnets:   map[string]string{},
+		Subnets:           map[string]string{},
+		Pools:             map[string]string{},
 		Settings:          map[string]map[string]string{},
 	}
 	meta.AssetBucket, meta.AssetPrefix = c.AssetLocation()
@@ -34,11 +39,24 @@ func describe(c *config.Cluster, groups []group.Group, configHashes map[string]s
 	for _, subnet := range c.Subnets {
 		if subnet.ID != "" {
 			meta.ExistingSubnets[subnet.ID] = subnet.AvailabilityZone
+		} else {
+			meta.Subnets[subnetID(subnet)] = subnet.Name
 		}
 	}
 	for _, g := range groups {
 		meta.Groups = append(meta.Groups, describeGroup(g, configHashes[g.Name]))
+		if g.Pool != nil {
+			meta.Pools[g.Name] = g.Pool.Name
+		} else if g.Role == stack.Etcd {
+			meta.Members = append(meta.Members, stack.Member{Group: g.Name, Volume: g.ID + "Volume", Interface: g.ID + "Interface"})
+		}
 	}
+	for _, endpoint := range c.APIEndpoints {
+		if endpoint.LoadBalancer.Managed {
+			meta.Endpoints = append(meta.Endpoints, stack.Endpoint{Name: endpoint.Name, DNSName: endpoint.DNSName, LoadBalancer: endpointID(endpoint) + "LoadBalancer"})
+		}
+	}
+	slices.SortFunc(meta.Endpoints, func(a, b stack.Endpoint) int { return strings.Compare(a.Name, b.Name) })
 	return meta
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"kube-aws/core/config"
 	"kube-aws/stack"
+	"kube-aws/stack/internal/podnetwork"
 )
 
 // traffic is a protocol and a range of ports.
@@ -20,7 +21,6 @@ var (
 	etcdClient = traffic{"Client", "tcp", 2379, 2379}
 	etcdPeer   = traffic{"Peer", "tcp", 2379, 2380}
 	api        = traffic{"Api", "tcp", 6443, 6443}
-	vxlan      = traffic{"Vxlan", "udp", 8472, 8472}
 	kubelet    = traffic{"Kubelet", "tcp", 10250, 10250}
 )
 
@@ -48,8 +48,8 @@ func (b *builder) addSecurityGroups() {
 	b.allow("Etcd", "Etcd", etcdPeer)
 	b.allow("Controller", "Etcd", etcdClient)
 	b.allow("Controller", "Controller", everything)
-	if b.cluster.Kubernetes.Networking.Plugin == "flannel" {
-		b.allow("Worker", "Controller", api, kubelet, vxlan)
+	if port := podnetwork.Named(b.cluster.Kubernetes.Networking.Plugin).VXLANPort; port != 0 {
+		b.allow("Worker", "Controller", api, kubelet, traffic{"Vxlan", "udp", port, port})
 	} else {
 		b.allow("Worker", "Controller", everything) // another network plugin's ports are not known
 	}

@@ -1,5 +1,7 @@
 package template
 
+import "kube-aws/stack/internal/cfn"
+
 type stackPolicyStatement struct {
 	Effect    string
 	Action    []string
@@ -16,7 +18,7 @@ type typeCondition struct {
 // StackPolicy lets an update do anything but replace or delete the network and etcd's state.
 func StackPolicy() ([]byte, error) {
 	var protected typeCondition
-	protected.StringEquals.ResourceType = []string{"AWS::EC2::NetworkInterface", "AWS::EC2::Subnet", "AWS::EC2::VPC", "AWS::EC2::Volume"}
+	protected.StringEquals.ResourceType = cfn.ProtectedTypes()
 	return indentedJSON(struct{ Statement []stackPolicyStatement }{[]stackPolicyStatement{
 		{Effect: "Allow", Action: []string{"Update:*"}, Principal: "*", Resource: "*"},
 		{Effect: "Deny", Action: []string{"Update:Replace", "Update:Delete"}, Principal: "*", Resource: "*", Condition: &protected},

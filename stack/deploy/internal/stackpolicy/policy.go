@@ -9,9 +9,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-)
 
-const subnetType = "AWS::EC2::Subnet"
+	"kube-aws/stack/internal/cfn"
+)
 
 // statement stays a tree, so that elements unknown here survive.
 type statement map[string]any
@@ -63,7 +63,7 @@ func Lift(live string, rendered []byte, keep []string) (string, error) {
 func (s statement) lifted(keep []string) []statement {
 	deletion, replacement := maps.Clone(s), maps.Clone(s)
 	deletion["Action"], replacement["Action"] = "Update:Delete", "Update:Replace"
-	others := slices.DeleteFunc(s.types(), func(name string) bool { return name == subnetType })
+	others := slices.DeleteFunc(s.types(), func(name string) bool { return name == cfn.Subnet })
 	deletion["Condition"] = map[string]any{"StringEquals": map[string]any{"ResourceType": tree(others)}}
 	parts := []statement{deletion}
 	if len(keep) > 0 {
@@ -90,7 +90,7 @@ func withoutLifted(statements []statement, deny statement) []statement {
 }
 
 func (s statement) protectsSubnets() bool {
-	return s["Effect"] == "Deny" && slices.Contains(s.types(), subnetType)
+	return s["Effect"] == "Deny" && slices.Contains(s.types(), cfn.Subnet)
 }
 
 func (s statement) types() []string {
