@@ -1243,3 +1243,16 @@ Metadata:
         CidrBlock: subnets[routed].instanceCIDR
         Resource: subnets[routed]
         VpcId: vpc.id
+    Subnets:
+      SubnetEdge: edge
+      SubnetRouted: routed
+    Pools:
+      pool-own-profile: own-profile
+      pool-own-role: own-role
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+    Endpoints:
+      - Name: internal
+        LoadBalancer: ApiInternalLoadBalancer

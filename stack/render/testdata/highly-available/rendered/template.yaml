@@ -1759,3 +1759,26 @@ Metadata:
       Vpc:
         CidrBlock: vpcCIDR
         Resource: vpc.id
+    Subnets:
+      SubnetPrivateA: private-a
+      SubnetPrivateB: private-b
+      SubnetPrivateC: private-c
+      SubnetPublicA: public-a
+      SubnetPublicB: public-b
+      SubnetPublicC: public-c
+    Pools:
+      pool-general: general
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+      - Group: etcd-1
+        Volume: Etcd1Volume
+        Interface: Etcd1Interface
+      - Group: etcd-2
+        Volume: Etcd2Volume
+        Interface: Etcd2Interface
+    Endpoints:
+      - Name: public
+        DnsName: api.example.com
+        LoadBalancer: ApiPublicLoadBalancer

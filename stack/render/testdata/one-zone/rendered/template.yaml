@@ -1107,3 +1107,14 @@ Metadata:
       Vpc:
         CidrBlock: vpcCIDR
         Resource: vpc.id
+    Subnets:
+      SubnetDefault: default
+    Pools:
+      pool-general: general
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+    Endpoints:
+      - Name: default
+        LoadBalancer: ApiDefaultLoadBalancer

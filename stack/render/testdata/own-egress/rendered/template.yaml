@@ -1279,3 +1279,21 @@ Metadata:
         CidrBlock: subnets[transit].instanceCIDR
         Resource: subnets[transit]
         VpcId: vpc.id
+    Subnets:
+      SubnetFixedAddress: fixed-address
+      SubnetProxied: proxied
+      SubnetPublic: public
+      SubnetTransit: transit
+    Pools:
+      pool-general: general
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+    Endpoints:
+      - Name: inside
+        DnsName: api.corp.example.com
+        LoadBalancer: ApiInsideLoadBalancer
+      - Name: outside
+        DnsName: api.example.com
+        LoadBalancer: ApiOutsideLoadBalancer

@@ -1664,3 +1664,19 @@ Metadata:
       Vpc:
         CidrBlock: vpcCIDR
         Resource: vpc.id
+    Subnets:
+      SubnetDefault: default
+    Pools:
+      pool-arm: arm
+      pool-fedora: fedora
+      pool-gpu: gpu
+      pool-mixed: mixed
+      pool-spot: spot
+      pool-staged: staged
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+    Endpoints:
+      - Name: default
+        LoadBalancer: ApiDefaultLoadBalancer
