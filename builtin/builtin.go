@@ -3,8 +3,13 @@
 package builtin
 
 import (
+	"bytes"
 	"embed"
+	"errors"
 	"io/fs"
+	"path"
+	"sync"
+	"text/template"
 )
 
 //go:embed all:files
@@ -19,11 +24,43 @@ func Files() fs.FS {
 	return files
 }
 
-// Render expands the shipped template at path.
+// Render expands the shipped template at path, which may use the parts that a shared.tmpl beside it defines.
 func Render(path string, data any) ([]byte, error) {
-	text, err := fs.ReadFile(Files(), path)
+	parsed, err := shipped(path)
 	if err != nil {
 		return nil, err
 	}
-	return Expand(path, string(text), data)
+	var out bytes.Buffer
+	if err := parsed.Execute(&out, data); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), nil
+}
+
+// parsedByPath holds each shipped template that has been parsed.
+var parsedByPath sync.Map
+
+func shipped(name string) (*template.Template, error) {
+	known, _ := parsedByPath.Load(name)
+	if parsed, ok := known.(*template.Template); ok {
+		return parsed, nil
+	}
+	content, err := fs.ReadFile(Files(), name)
+	if err != nil {
+		return nil, err
+	}
+	parsed := template.New(name)
+	if parts := path.Join(path.Dir(name), "shared.tmpl"); parts != name {
+		if shared, err := shipped(parts); err == nil {
+			parsed = template.Must(shared.Clone()).New(name)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	text := string(content)
+	if _, err := parsed.Option(strictKeys).Funcs(mentionedIn(text)).Parse(text); err != nil {
+		return nil, err
+	}
+	parsedByPath.Store(name, parsed)
+	return parsed, nil
 }

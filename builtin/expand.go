@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"kube-aws/builtin/internal/limits"
 )
 
 // unrepeatable lists what sprig's own hermetic set still lets through: the
@@ -46,23 +47,25 @@ var functions = sync.OnceValue(func() template.FuncMap {
 	return funcs
 })
 
-// Expand runs a Go template with those sprig functions that give the same
-// result on every run and machine. The name appears in errors.
-func Expand(name, text string, data any) ([]byte, error) {
-	// Registering all of sprig costs more than running a small template.
-	mentioned := template.FuncMap{}
+const strictKeys = "missingkey=error"
+
+// mentionedIn picks the functions that a text may call. Registering all of sprig costs more than running a small template.
+func mentionedIn(text string) template.FuncMap {
+	all, mentioned := functions(), template.FuncMap{}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if function, exists := functions()[word]; exists {
+		if function, exists := all[word]; exists {
 			mentioned[word] = function
 		}
 	}
-	parsed, err := template.New(name).Option("missingkey=error").Funcs(mentioned).Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	if err := parsed.Execute(&out, data); err != nil {
-		return nil, err
-	}
-	return out.Bytes(), nil
+	return mentioned
+}
+
+// ErrLimit means that a template ran for too long or made too much.
+var ErrLimit = limits.ErrExceeded
+
+// Expand runs a Go template with those sprig functions that give the same
+// result on every run and machine. The name appears in errors. A template may
+// take 10 seconds and 5 million turns of its loops, and give 16 MiB; past that the error is ErrLimit.
+func Expand(name, text string, data any) ([]byte, error) {
+	return limits.Run(template.New(name).Option(strictKeys), text, mentionedIn(text), data)
 }

@@ -3,7 +3,6 @@
 package addons
 
 import (
-	"io/fs"
 	"strconv"
 
 	"kube-aws/builtin"
@@ -21,10 +20,6 @@ func (d templateData) QuotedImage(name string) string {
 // Manifests maps a file name to YAML for each add-on that is switched on.
 // Nothing of a pool enters them, or editing a pool would roll the controllers.
 func Manifests(c *config.Cluster) (map[string][]byte, error) {
-	shared, err := fs.ReadFile(builtin.Files(), "addons/shared.tmpl")
-	if err != nil {
-		return nil, err
-	}
 	manifests := map[string][]byte{}
 	for name, enabled := range map[string]bool{
 		"cloud-controller.yaml":   true,
@@ -38,14 +33,11 @@ func Manifests(c *config.Cluster) (map[string][]byte, error) {
 		if !enabled {
 			continue
 		}
-		path := "addons/" + name + ".tmpl"
-		text, err := fs.ReadFile(builtin.Files(), path)
+		manifest, err := builtin.Render("addons/"+name+".tmpl", templateData{c})
 		if err != nil {
 			return nil, err
 		}
-		if manifests[name], err = builtin.Expand(path, string(shared)+string(text), templateData{c}); err != nil {
-			return nil, err
-		}
+		manifests[name] = manifest
 	}
 	return manifests, nil
 }

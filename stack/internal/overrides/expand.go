@@ -2,6 +2,7 @@ package overrides
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"sync"
@@ -16,10 +17,15 @@ import (
 type expander struct {
 	cluster  *config.Cluster
 	settings func() (*yaml.Node, error)
+	// given counts the bytes of all templates' results.
+	given int
 }
 
-func newExpander(c *config.Cluster) expander {
-	return expander{c, sync.OnceValues(func() (*yaml.Node, error) {
+// mostFromTemplates bounds what many templates, each within its own limit, give together.
+const mostFromTemplates = 64 << 20
+
+func newExpander(c *config.Cluster) *expander {
+	return &expander{cluster: c, settings: sync.OnceValues(func() (*yaml.Node, error) {
 		var node yaml.Node
 		return &node, node.Encode(c)
 	})}
@@ -28,7 +34,7 @@ func newExpander(c *config.Cluster) expander {
 // expand gives a template the config under cluster.yaml's own keys, and under
 // Go's names as the original kube-aws did. Each template gets its own copy,
 // since sprig's set and merge write to their argument.
-func (e expander) expand(file source) ([]byte, error) {
+func (e *expander) expand(file source) ([]byte, error) {
 	settings, err := e.settings()
 	if err != nil {
 		return nil, err
@@ -44,8 +50,13 @@ func (e expander) expand(file source) ([]byte, error) {
 		}
 	}
 	content, err := builtin.Expand(file.path, string(file.content), data)
-	if err != nil {
+	if errors.Is(err, builtin.ErrLimit) {
+		return nil, err
+	} else if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "template: "))
+	}
+	if e.given += len(content); e.given > mostFromTemplates {
+		return nil, fmt.Errorf("%s: %w: with it, the templates give more than %d MiB together; have nodes download large files", file.path, builtin.ErrLimit, mostFromTemplates>>20)
 	}
 	return content, nil
 }

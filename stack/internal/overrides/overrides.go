@@ -13,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"kube-aws/builtin"
 	"kube-aws/core/config"
 )
 
@@ -37,7 +38,10 @@ func Load(c *config.Cluster, files map[string][]byte) (*Set, error) {
 	expander := newExpander(c)
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		errs = append(errs, set.add(name, files, expander))
+		err := set.add(name, files, expander)
+		if errs = append(errs, err); errors.Is(err, builtin.ErrLimit) {
+			break // each further one could take as long
+		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
@@ -45,7 +49,7 @@ func Load(c *config.Cluster, files map[string][]byte) (*Set, error) {
 	return set, nil
 }
 
-func (s *Set) add(name string, files map[string][]byte, expander expander) error {
+func (s *Set) add(name string, files map[string][]byte, expander *expander) error {
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`) {
 		return fmt.Errorf("%q: a name in overrides/ must be printable and without backslashes", name)
 	}

@@ -1,0 +1,155 @@
+// Package limits runs a user's template within bounds on its time, memory and output. text/template has none.
+package limits
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"text/template"
+	"text/template/parse"
+	"time"
+)
+
+const (
+	mostTime = 10 * time.Second
+	// mostTurns counts the turns of loops and the calls of templates.
+	mostTurns = 5_000_000
+	// mostBytes bounds the output, and each value on the way to it.
+	mostBytes = 16 << 20
+	// mostMade bounds the sum of all that functions return, since variables may keep it.
+	mostMade = 1 << 30
+)
+
+// ErrExceeded is in every error about a limit.
+var ErrExceeded = errors.New("the template is past a limit")
+
+// exceeded says which limit.
+type exceeded string
+
+func (e exceeded) Error() string { return string(e) }
+
+var (
+	errTime   = exceeded(fmt.Sprintf("it runs for more than %d seconds; look for a loop that is too long", mostTime/time.Second))
+	errTurns  = exceeded(fmt.Sprintf("its loops take more than %d million turns; look for one that is too long", mostTurns/1_000_000))
+	errOutput = exceeded(fmt.Sprintf("it gives more than %d MiB; have nodes download large files", mostBytes>>20))
+	errMade   = exceeded(fmt.Sprintf("its functions make more than %d MiB in all; look for a value that grows in a loop", mostMade>>20))
+)
+
+func errValue(function string) exceeded {
+	return exceeded(fmt.Sprintf("%s would handle a value of more than %d MiB, or one that contains itself", function, mostBytes>>20))
+}
+
+// run is one template's output, and what it has used.
+type run struct {
+	out         bytes.Buffer
+	deadline    time.Time
+	turns, made int
+}
+
+// Run parses text into t and executes it.
+func Run(t *template.Template, text string, functions template.FuncMap, data any) ([]byte, error) {
+	r := &run{deadline: time.Now().Add(mostTime)}
+	guarded := template.FuncMap{
+		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+		printing: func(value any) any { return value },
+	}
+	maps.Copy(guarded, functions)
+	for name, function := range guarded {
+		guarded[name] = r.guard(name, reflect.ValueOf(function))
+	}
+	if _, err := t.Funcs(guarded).Parse(text); err != nil {
+		return nil, err
+	}
+	for _, defined := range t.Templates() {
+		watch(defined.Root, true)
+	}
+
+	// One slow function cannot be interrupted. Its goroutine ends when that function does.
+	done := make(chan error, 1)
+	go func() { done <- t.Execute(r, data) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-time.After(mostTime):
+		err = errTime
+	}
+	if limit, is := errors.AsType[exceeded](err); is {
+		return nil, fmt.Errorf("%s: %w: %w", t.Name(), ErrExceeded, limit)
+	} else if err != nil {
+		return nil, err
+	}
+	return r.out.Bytes(), nil
+}
+
+// printing is the function through which every printed value passes.
+const printing = "printing"
+
+// watch starts each loop and template with empty text, which Write counts, and has printed values measured.
+func watch(list *parse.ListNode, repeats bool) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		var branch *parse.BranchNode
+		switch node := node.(type) {
+		case *parse.IfNode:
+			branch = &node.BranchNode
+		case *parse.WithNode:
+			branch = &node.BranchNode
+		case *parse.RangeNode:
+			branch = &node.BranchNode
+		case *parse.ActionNode:
+			if len(node.Pipe.Decl) == 0 {
+				call := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{parse.NewIdentifier(printing).SetPos(node.Pos)}}
+				node.Pipe.Cmds = append(node.Pipe.Cmds, call)
+			}
+		}
+		if branch != nil {
+			watch(branch.List, branch.NodeType == parse.NodeRange)
+			watch(branch.ElseList, false)
+		}
+	}
+	if repeats {
+		list.Nodes = slices.Insert(list.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText}))
+	}
+}
+
+func (r *run) Write(text []byte) (int, error) {
+	if len(text) == 0 {
+		r.turns++
+	}
+	switch {
+	case r.turns > mostTurns:
+		return 0, errTurns
+	case r.out.Len()+len(text) > mostBytes:
+		return 0, errOutput
+	case r.turns%256 == 0 && time.Now().After(r.deadline):
+		return 0, errTime
+	}
+	return r.out.Write(text)
+}
+
+// guard measures what goes into a function and what comes out. text/template turns its panics into errors.
+func (r *run) guard(name string, function reflect.Value) any {
+	call := function.Call
+	if function.Type().IsVariadic() {
+		call = function.CallSlice
+	}
+	return reflect.MakeFunc(function.Type(), func(arguments []reflect.Value) []reflect.Value {
+		if time.Now().After(r.deadline) {
+			panic(errTime)
+		}
+		if !fits(name, arguments) {
+			panic(errValue(name))
+		}
+		results := call(arguments)
+		if r.made += shallowSize(results[0]); r.made > mostMade {
+			panic(errMade)
+		}
+		return results
+	}).Interface()
+}
