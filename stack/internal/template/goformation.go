@@ -5,10 +5,8 @@ package template
 // intrinsic function, and its policies and tags drop zero values.
 
 import (
-	"bytes"
-	"encoding/json"
+	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -49,59 +47,6 @@ func optional[T comparable](value T) *T {
 	return &value
 }
 
-// tree turns a value into YAML by way of its JSON form, keeping the order of fields.
-func tree(value any) (*yaml.Node, error) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	return readTree(decoder)
-}
-
-// readTree gives nil for null.
-func readTree(decoder *json.Decoder) (*yaml.Node, error) {
-	token, err := decoder.Token()
-	switch token := token.(type) {
-	case string:
-		return intrinsicOrText(token), nil
-	case json.Number:
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: token.String()}, nil
-	case bool:
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(token)}, nil
-	case json.Delim:
-		var items []*yaml.Node
-		for decoder.More() {
-			item, err := readTree(decoder)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, item)
-		}
-		_, err := decoder.Token()
-		if token == '[' {
-			return &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Content: items}, err
-		}
-		return object(items), err
-	}
-	return nil, err
-}
-
-// object drops the nulls of once-required properties, which CloudFormation refuses, and restores a tag's empty value.
-func object(pairs []*yaml.Node) *yaml.Node {
-	node := mapping(pairs[:0]...)
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != nil {
-			node.Content = append(node.Content, pair...)
-		}
-	}
-	if len(node.Content) == 2 && node.Content[0].Value == "Key" {
-		node.Content = append(node.Content, text("Value"), text(""))
-	}
-	return node
-}
-
 func intrinsicOrText(value string) *yaml.Node {
 	call, isCall := strings.CutPrefix(value, mark)
 	if !isCall {
@@ -111,19 +56,28 @@ func intrinsicOrText(value string) *yaml.Node {
 	if !strings.HasPrefix(function, "!") {
 		return mapping(text(function), intrinsicOrText(argument))
 	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: function, Value: argument}
+	return scalar(function, argument)
 }
 
-// resourceTree puts a resource's short attributes above its properties, and restores dropped zeros.
-func resourceTree(r resource) (*yaml.Node, error) {
-	node, err := tree(r)
-	if err != nil {
-		return nil, err
+// resource puts a resource's short attributes above its properties, and restores dropped zeros.
+func (t trees) resource(r resource) *yaml.Node {
+	fields := reflect.ValueOf(r).Elem()
+	node := mapping(text("Type"), text(r.AWSCloudFormationType()))
+	for _, attribute := range []string{"DependsOn", "DeletionPolicy", "UpdateReplacePolicy", "UpdatePolicy", "CreationPolicy"} {
+		if value := fields.FieldByName("AWSCloudFormation" + attribute); value.IsValid() && !isEmpty(value) {
+			node.Content = append(node.Content, text(attribute), t.of(value))
+		}
 	}
 	if rolling := child(child(node, "UpdatePolicy"), "AutoScalingRollingUpdate"); rolling != nil && child(rolling, "MinInstancesInService") == nil {
-		rolling.Content = slices.Insert(rolling.Content, 2, text("MinInstancesInService"), &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: "0"})
+		rolling.Content = slices.Insert(rolling.Content, 2, text("MinInstancesInService"), scalar("!!int", "0"))
 	}
-	// goformation writes Type, then Properties, then the rest.
-	node.Content = slices.Concat(node.Content[:2], node.Content[4:], node.Content[2:4])
-	return node, nil
+	node.Content = append(node.Content, text("Properties"), t.of(fields))
+	return node
+}
+
+// restoreTagValue gives a tag back its empty value.
+func restoreTagValue(node *yaml.Node) {
+	if len(node.Content) == 2 && node.Content[0].Value == "Key" {
+		node.Content = append(node.Content, text("Value"), text(""))
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type builder struct {
 	cluster *config.Cluster
 	groups  []group.Group
 	meta    *stack.Metadata
+	trees   trees
 
 	parameters, resources, outputs section
 	heading                        string
@@ -46,7 +48,7 @@ type output struct {
 
 // Build returns the template's root mapping. configHashes maps each group's name to the hash of its Ignition config.
 func Build(c *config.Cluster, configHashes map[string]string) (*yaml.Node, error) {
-	b := &builder{cluster: c, groups: group.All(c)}
+	b := &builder{cluster: c, groups: group.All(c), trees: trees{}}
 	b.meta = describe(c, b.groups, configHashes)
 
 	b.addParameters()
@@ -56,8 +58,6 @@ func Build(c *config.Cluster, configHashes map[string]string) (*yaml.Node, error
 	b.addAPI()
 	b.addGroups()
 
-	var meta yaml.Node
-	b.errs = append(b.errs, meta.Encode(b.meta))
 	first := text("AWSTemplateFormatVersion")
 	first.HeadComment = "Rendered by kube-aws from cluster.yaml and overrides/. Edit those, not this file."
 	return mapping(
@@ -66,7 +66,7 @@ func Build(c *config.Cluster, configHashes map[string]string) (*yaml.Node, error
 		text("Parameters"), mapping(b.parameters.entries...),
 		text("Resources"), mapping(b.resources.entries...),
 		text("Outputs"), mapping(b.outputs.entries...),
-		text("Metadata"), mapping(text("KubeAws"), &meta),
+		text("Metadata"), mapping(text("KubeAws"), b.trees.of(reflect.ValueOf(b.meta))),
 	), errors.Join(b.errs...)
 }
 
@@ -93,12 +93,9 @@ func (b *builder) addParameters() {
 	}
 }
 
-func (b *builder) put(s *section, id, comment string, value *yaml.Node, err error) {
+func (b *builder) put(s *section, id, comment string, value *yaml.Node) {
 	if s.ids[id] {
-		err = errors.New("two names in cluster.yaml give this id; rename a subnet, pool or API endpoint")
-	}
-	if err != nil {
-		b.errs = append(b.errs, fmt.Errorf("%s: %w", id, err))
+		b.errs = append(b.errs, fmt.Errorf("two names in cluster.yaml both give the logical id %s; rename the subnet, pool or API endpoint that is new", id))
 		return
 	}
 	if s.ids == nil {
@@ -111,24 +108,21 @@ func (b *builder) put(s *section, id, comment string, value *yaml.Node, err erro
 }
 
 func (b *builder) parameter(id string, p parameter) {
-	node, err := tree(p)
-	b.put(&b.parameters, id, "", node, err)
+	b.put(&b.parameters, id, "", b.trees.of(reflect.ValueOf(p)))
 }
 
 func (b *builder) output(id, description, value string) {
-	node, err := tree(output{description, value})
-	b.put(&b.outputs, id, "", node, err)
+	b.put(&b.outputs, id, "", b.trees.of(reflect.ValueOf(output{description, value})))
 }
 
 // begin puts a heading over the next resource.
 func (b *builder) begin(heading string) { b.heading = "# ==== " + heading + " ====\n" }
 
 func (b *builder) add(id, comment string, r resource) {
-	node, err := resourceTree(r)
 	if comment != "" {
 		comment = "# " + comment
 	}
-	b.put(&b.resources, id, strings.TrimSpace(b.heading+comment), node, err)
+	b.put(&b.resources, id, strings.TrimSpace(b.heading+comment), b.trees.resource(r))
 	b.heading = ""
 }
 

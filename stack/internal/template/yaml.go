@@ -10,9 +10,11 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-func text(value string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+func scalar(tag, value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: value}
 }
+
+func text(value string) *yaml.Node { return scalar("!!str", value) }
 
 func mapping(pairs ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Content: pairs}
@@ -32,6 +34,7 @@ func child(parent *yaml.Node, key string) *yaml.Node {
 func Encode(root *yaml.Node) ([]byte, error) {
 	polish(root)
 	var out bytes.Buffer
+	out.Grow(64 << 10)
 	for pair := range slices.Chunk(root.Content, 2) {
 		if out.Len() > 0 {
 			out.WriteByte('\n')
@@ -42,7 +45,6 @@ func Encode(root *yaml.Node) ([]byte, error) {
 			}
 			continue
 		}
-		// One at a time: the encoder keeps every event of a document in memory.
 		out.WriteString("Resources:")
 		for resource := range slices.Chunk(pair[1].Content, 2) {
 			out.WriteByte('\n')
@@ -55,6 +57,15 @@ func Encode(root *yaml.Node) ([]byte, error) {
 }
 
 func encodeEntry(out *bytes.Buffer, indent string, pair []*yaml.Node) error {
+	start := out.Len()
+	if (emitter{out}).entry(len(indent), pair[0], pair[1]) {
+		return nil
+	}
+	out.Truncate(start)
+	return encodeAnyEntry(out, indent, pair)
+}
+
+func encodeAnyEntry(out *bytes.Buffer, indent string, pair []*yaml.Node) error {
 	var entry strings.Builder
 	encoder := yaml.NewEncoder(&entry)
 	encoder.SetIndent(2)
@@ -118,9 +129,10 @@ func polish(node *yaml.Node) {
 }
 
 func isAmbiguous(value string) bool {
-	switch strings.ToLower(value) {
-	case "", "y", "n", "yes", "no", "on", "off", "=", "<<":
-		return true
+	for _, word := range [...]string{"", "y", "n", "yes", "no", "on", "off", "=", "<<"} {
+		if len(value) == len(word) && strings.EqualFold(value, word) {
+			return true
+		}
 	}
 	return strings.ContainsAny(value[:1], "0123456789+-.") && !strings.ContainsAny(value, "/\n")
 }
