@@ -47,7 +47,8 @@ generate:
 	go test ./core/internal/command -run CommandReference -update
 
 bench:
-	go test -run '^$$' -bench . -benchtime 21x ./e2e/bench
+	go test -run '^$$' -bench Process -benchtime 21x ./e2e/bench
+	go test -run '^$$' -bench SharedFile -benchtime 1x ./e2e/bench
 	go test -p 1 -run '^$$' -bench . -benchmem ./core/... ./credentials/... ./stack/...
 
 lint:

@@ -1,11 +1,13 @@
 //go:build linux
 
 // Package bench measures the built program as a user meets it: process start, disk and all.
+// With KUBE_AWS_BASELINE set to another build, the two take turns, and each figure comes with the other's.
 package bench
 
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,21 +36,29 @@ func (p program) run(dir string, wantCode int, args ...string) cost {
 	output, err := command.CombinedOutput()
 	state := command.ProcessState
 	if state.ExitCode() != wantCode {
-		p.Fatalf("kube-aws %s: %v\n%s", args, err, output)
+		p.Fatalf("%s %s: %v\n%s", p.path, args, err, output)
 	}
 	usage, _ := state.SysUsage().(*syscall.Rusage)
 	return cost{state.UserTime() + state.SystemTime(), time.Since(start), usage.Maxrss}
 }
 
-func (p program) edit(dir string, change func([]byte) []byte) {
-	path := filepath.Join(dir, "cluster.yaml")
-	settings, err := os.ReadFile(path)
+func (p program) write(path string, content []byte) {
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
-		err = os.WriteFile(path, change(settings), 0o644)
+		err = os.WriteFile(path, content, 0o644)
 	}
 	if err != nil {
 		p.Fatal(err)
 	}
+}
+
+func (p program) edit(dir string, change func([]byte) []byte) {
+	path := filepath.Join(dir, "cluster.yaml")
+	settings, err := os.ReadFile(path)
+	if err != nil {
+		p.Fatal(err)
+	}
+	p.write(path, change(settings))
 }
 
 // cluster is init's highly available cluster, with that many pools.
@@ -77,31 +87,61 @@ func (p program) upgrade(dir string) {
 	})
 }
 
+// share gives every node a file of 5 MiB, which differs with the seed.
+func (p program) share(dir string, seed byte) {
+	content := make([]byte, 5<<20)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(content) // never fails
+	p.write(filepath.Join(dir, "overrides", "nodes", "all", "opt", "large"), content)
+}
+
+func median(costs []cost, of func(cost) float64) float64 {
+	values := make([]float64, len(costs))
+	for i, spent := range costs {
+		values[i] = of(spent)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func cpuMs(spent cost) float64   { return spent.cpu.Seconds() * 1000 }
+func wallMs(spent cost) float64  { return spent.wall.Seconds() * 1000 }
+func peakMiB(spent cost) float64 { return float64(spent.peakKiB) / 1024 }
+
 // measure reports the median of each cost. prepare returns the step to repeat.
 func (p program) measure(name string, prepare func(p program) func() cost) {
 	p.Run(name, func(b *testing.B) {
-		step := prepare(program{b, p.path})
-		var cpu, wall, peak []float64
-		for b.Loop() {
-			spent := step()
-			cpu = append(cpu, spent.cpu.Seconds()*1000)
-			wall = append(wall, spent.wall.Seconds()*1000)
-			peak = append(peak, float64(spent.peakKiB)/1024)
+		steps := []func() cost{prepare(program{b, p.path})}
+		if baseline := os.Getenv("KUBE_AWS_BASELINE"); baseline != "" {
+			steps = append(steps, prepare(program{b, baseline}))
 		}
-		for unit, values := range map[string][]float64{"cpu-ms": cpu, "wall-ms": wall, "peak-MiB": peak} {
-			slices.Sort(values)
-			b.ReportMetric(values[len(values)/2], unit)
+		costs := make([][]cost, len(steps))
+		for b.Loop() {
+			for i, step := range steps {
+				costs[i] = append(costs[i], step())
+			}
+		}
+		b.ReportMetric(median(costs[0], cpuMs), "cpu-ms")
+		b.ReportMetric(median(costs[0], wallMs), "wall-ms")
+		b.ReportMetric(median(costs[0], peakMiB), "peak-MiB")
+		if len(steps) > 1 {
+			b.ReportMetric(median(costs[1], cpuMs), "baseline-cpu-ms")
+			b.ReportMetric(median(costs[1], peakMiB), "baseline-peak-MiB")
+			b.ReportMetric(median(costs[0], cpuMs)/median(costs[1], cpuMs), "cpu-ratio")
 		}
 		b.ReportMetric(0, "ns/op") // it would count the preparation too
 	})
 }
 
-func BenchmarkProcess(b *testing.B) {
+func build(b *testing.B) program {
 	built := program{b, filepath.Join(b.TempDir(), "kube-aws")}
 	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", built.path, "kube-aws").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
+	return built
+}
 
+func BenchmarkProcess(b *testing.B) {
+	built := build(b)
 	built.measure("version", func(p program) func() cost {
 		return func() cost { return p.run("", 0, "version") }
 	})
@@ -111,6 +151,32 @@ func BenchmarkProcess(b *testing.B) {
 	for _, pools := range []int{1, 10, 100} {
 		built.measureStack(pools)
 	}
+}
+
+// BenchmarkSharedFile is about memory. Each run writes 600 MiB.
+func BenchmarkSharedFile(b *testing.B) {
+	const pools = 50
+	built := build(b)
+	built.measure("first", func(p program) func() cost {
+		dir := p.cluster(pools)
+		p.share(dir, 0)
+		return func() cost {
+			if err := os.RemoveAll(filepath.Join(dir, "rendered")); err != nil {
+				p.Fatal(err)
+			}
+			return p.run(dir, 0, "render", "stack")
+		}
+	})
+	built.measure("changed", func(p program) func() cost {
+		dir, seed := p.cluster(pools), byte(0)
+		step := func() cost {
+			seed++
+			p.share(dir, seed)
+			return p.run(dir, 0, "render", "stack")
+		}
+		step()
+		return step
+	})
 }
 
 func (p program) measureStack(pools int) {

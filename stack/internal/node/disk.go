@@ -23,8 +23,9 @@ type unitState struct{ enabled, masked bool }
 
 // disk collects what a node will find at its first boot. Units are files too.
 type disk struct {
-	files map[string]file
-	units map[string]unitState
+	shared *shared
+	files  map[string]file
+	units  map[string]unitState
 	// customised says that some of them are the user's.
 	customised bool
 }
@@ -72,7 +73,7 @@ func (d *disk) write(target string, content []byte) {
 func (d *disk) customise(files []config.CustomFile, units []config.CustomUnit) {
 	d.customised = len(files)+len(units) > 0
 	put := func(target, content string, mode int) {
-		d.files[target] = file{content: []byte(content), mode: mode, custom: true}
+		d.files[target] = file{content: d.shared.bytes(content), mode: mode, custom: true}
 	}
 	for _, custom := range files {
 		put(custom.Path, custom.Content, custom.Permissions)

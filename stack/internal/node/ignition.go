@@ -1,7 +1,6 @@
 package node
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	ignition "github.com/coreos/ignition/v2/config/v3_4"
 	"github.com/coreos/ignition/v2/config/v3_4/types"
 	"github.com/coreos/ignition/v2/config/validate"
-	"github.com/vincent-petithory/dataurl"
 )
 
 // Where Ignition puts the keys that it is given for the user core.
@@ -33,8 +31,8 @@ func (d *disk) compile(sshKeys []string, fragments []types.Config) (*Config, err
 	}
 
 	for _, fragment := range fragments {
-		compiled = ignition.Merge(compiled, fragment)
-		showFragment(fragment, files)
+		compiled = ignition.Merge(compiled, d.shared.standIns(fragment))
+		d.showFragment(fragment, files)
 	}
 	// Tests validate the built-in files; doing it here would double the cost of a render.
 	if d.customised || len(fragments) > 0 {
@@ -50,8 +48,8 @@ func (d *disk) compile(sshKeys []string, fragments []types.Config) (*Config, err
 	if err := checkPaths(files); err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(compiled)
-	return &Config{Files: files, Ignition: append(encoded, '\n')}, err
+	outline, err := json.Marshal(compiled)
+	return &Config{Files: files, Ignition: d.shared.fillIn(outline)}, err
 }
 
 // ignition turns the chosen files into a config. Nothing is compressed:
@@ -68,7 +66,7 @@ func (d *disk) ignition(chosen func(file) bool) types.Config {
 			units[name].Mask = new(true)
 		}
 	}
-	var scratch []byte
+	compiled.Storage.Files = make([]types.File, 0, len(d.files))
 	for _, target := range slices.Sorted(maps.Keys(d.files)) {
 		f := d.files[target]
 		if !chosen(f) {
@@ -81,11 +79,9 @@ func (d *disk) ignition(chosen func(file) bool) types.Config {
 		case unit != nil:
 			unit.Dropins = append(unit.Dropins, types.Dropin{Name: dropIn, Contents: new(string(f.content))})
 		default:
-			scratch = base64.StdEncoding.AppendEncode(append(scratch[:0], "data:;base64,"...), f.content)
-			source := string(scratch)
 			compiled.Storage.Files = append(compiled.Storage.Files, types.File{
 				Node:          types.Node{Path: target, Overwrite: new(true)},
-				FileEmbedded1: types.FileEmbedded1{Mode: new(f.mode), Contents: types.Resource{Source: &source}},
+				FileEmbedded1: types.FileEmbedded1{Mode: new(f.mode), Contents: types.Resource{Source: d.shared.source(f.content)}},
 			})
 		}
 	}
@@ -108,11 +104,11 @@ func unitAt(target string) (unit, dropIn string) {
 }
 
 // showFragment adds a fragment's inline files and its units to those shown for review.
-func showFragment(fragment types.Config, files map[string][]byte) {
+func (d *disk) showFragment(fragment types.Config, files map[string][]byte) {
 	for _, f := range fragment.Storage.Files {
 		if source := f.Contents.Source; source != nil {
 			delete(files, f.Path)
-			if inline, err := dataurl.DecodeString(*source); err == nil && f.Contents.Compression == nil {
+			if inline := d.shared.inline(*source); inline != nil && f.Contents.Compression == nil {
 				files[f.Path] = inline.Data
 			}
 		}

@@ -30,16 +30,17 @@ type Builder struct {
 	cluster   *config.Cluster
 	overrides *overrides.Set
 	generated map[string][]byte
+	shared    *shared
 }
 
 // NewBuilder returns a Builder for the cluster.
 func NewBuilder(cluster *config.Cluster, set *overrides.Set) *Builder {
-	return &Builder{cluster: cluster, overrides: set, generated: map[string][]byte{}}
+	return &Builder{cluster: cluster, overrides: set, generated: map[string][]byte{}, shared: newShared()}
 }
 
 // Build makes one group's config.
 func (b *Builder) Build(g group.Group) (*Config, error) {
-	d := &disk{files: map[string]file{}, units: map[string]unitState{}}
+	d := &disk{shared: b.shared, files: make(map[string]file, 64), units: map[string]unitState{}}
 	d.addLayers(b.layers(g)...)
 	d.write("/etc/kube-aws/downloads", b.downloads(g))
 	if err := b.addRole(d, g); err != nil {
