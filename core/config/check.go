@@ -4,22 +4,13 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"golang.org/x/mod/semver"
 
 	"kube-aws/core/config/internal/legacy"
 	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
 	"kube-aws/core/internal/suggest"
-)
-
-const (
-	newestKubernetes = "v1.36"
-	// maxKubeletLag is how many minors a kubelet may be behind the API server.
-	maxKubeletLag = 3
 )
 
 // check finds the faults that involve more than one value.
@@ -31,7 +22,7 @@ func (c *Cluster) check(s *source) {
 		s.errorf("clusterName", "the cluster's private zone, %s, would hide the names that AWS gives instances; choose another", zone)
 	}
 	if !s.has("kubernetesVersion") {
-		s.warnf("kubernetesVersion", "not set, so it floats: %s now, and newer with a later kube-aws; write it out", c.KubernetesVersion)
+		s.warnf("kubernetesVersion", "not set, so the cluster runs %s; write that out, and raise it when you want to upgrade", c.KubernetesVersion)
 	}
 	if c.TLSCertDurationDays > c.TLSCADurationDays {
 		s.warnf("tlsCertDurationDays", "longer than tlsCADurationDays (%d), and a certificate ends with its CA", c.TLSCADurationDays)
@@ -65,22 +56,7 @@ func (i *Inherited) check(s *source, at string) {
 	if key := document.Join(at, "releaseChannel"); s.has(key) && !slices.Contains(channels, i.ReleaseChannel) {
 		s.errorf(key, "%s has no channel %q; %s", i.OS, i.ReleaseChannel, suggest.Choice(i.ReleaseChannel, channels))
 	}
-	switch key := document.Join(at, "kubernetesVersion"); {
-	case !s.has(key):
-	case !semver.IsValid(i.KubernetesVersion) || semver.Major(i.KubernetesVersion) != "v1":
-		s.errorf(key, "%s is not a Kubernetes version; write one such as %s", i.KubernetesVersion, DefaultKubernetesVersion)
-	case minor(i.KubernetesVersion) > minor(newestKubernetes):
-		s.warnf(key, "%s is newer than this kube-aws knows (%s); its flags and add-ons may not fit", i.KubernetesVersion, newestKubernetes)
-	}
-	if key := document.Join(at, "containerdVersion"); s.has(key) && i.ContainerdVersion != "" && semver.Compare(i.ContainerdVersion, "v1.7.0") < 0 {
-		s.errorf(key, "%s is too old for these Kubernetes versions; choose 1.7 or later", i.ContainerdVersion)
-	}
-}
-
-func minor(version string) int {
-	_, digits, _ := strings.Cut(semver.MajorMinor(version), ".")
-	number, _ := strconv.Atoi(digits)
-	return number
+	i.checkVersions(s, at)
 }
 
 // checkARN catches an ARN that was copied from another region or partition.

@@ -102,6 +102,7 @@ func (c *Cluster) checkEtcd(s *source) {
 	if count := c.Etcd.Count; count%2 == 0 {
 		s.errorf("etcd.count", "%d is even, and survives no more failures than %d; use an odd number, such as %[2]d or %d", count, count-1, count+1)
 	}
+	c.checkEtcdVersion(s)
 	c.Etcd.DataVolume.check(s, "etcd.dataVolume")
 	c.checkARN(s, "etcd.kmsKeyArn", c.Etcd.KMSKeyARN)
 	s.ignored("etcd", "on etcd members, which run no kubelet", "kubernetesVersion", "containerdVersion", "kubelet")
@@ -124,6 +125,7 @@ func (c *Cluster) checkController(s *source) {
 }
 
 func (g *NodeGroup) checkNodes(s *source, at string) {
+	g.checkContainerd(s, at)
 	size := g.AutoScalingGroup
 	if s.has(at + ".autoScalingGroup.minSize") {
 		s.ignored(at, "beside autoScalingGroup.minSize", "count")
@@ -151,13 +153,7 @@ func (g *NodeGroup) checkNodes(s *source, at string) {
 
 func (c *Cluster) checkPool(s *source, at string, pool *NodePool) {
 	pool.checkNodes(s, at)
-	switch key := at + ".kubernetesVersion"; {
-	case s.failed["kubernetesVersion"]:
-	case minor(pool.KubernetesVersion) > minor(c.KubernetesVersion):
-		s.errorf(key, "%s is newer than the control plane (%s); upgrade the top-level kubernetesVersion first", pool.KubernetesVersion, c.KubernetesVersion)
-	case minor(pool.KubernetesVersion) < minor(c.KubernetesVersion)-maxKubeletLag:
-		s.errorf(key, "%s is more than %d minors behind the control plane (%s); upgrade this pool first", pool.KubernetesVersion, maxKubeletLag, c.KubernetesVersion)
-	}
+	c.checkPoolVersion(s, at, pool)
 	if pool.Autoscaling.ClusterAutoscaler.Enabled && pool.Count != nil {
 		s.errorf(at+".autoscaling.clusterAutoscaler", "the autoscaler needs a range; set autoScalingGroup.minSize and maxSize in place of count")
 	}

@@ -70,6 +70,9 @@ func faults() []expectation {
 		{head + "apiEndpoints: [{name: a, loadBalancer: {hostedZone: {id: Z1}}}]", "needs a DNS name"},
 		{head + "adminAPIEndpointName: dfault", `did you mean "default"?`},
 
+		{head + "etcd: {version: 3.5.10}", "no /readyz"},
+		{head + "containerdVersion: 1.6.39", "too old"},
+		{other("v1.36.3", "v1.37.2") + onePool("kubernetesVersion: v1.33.4"), "more than 3 minors behind"},
 		{head + "etcd: {count: 2}", "5:15: etcd.count: 2 is even"},
 		{head + "etcd: {dataVolume: {type: io1}}", "needs iops"},
 		{head + "controller: {count: 0}", "at least 1 controller"},
@@ -135,8 +138,11 @@ cluster.yaml:13:7: duplicate key "count", first set on line 12; keep one`)
 
 func TestWarnings(t *testing.T) {
 	for _, c := range []expectation{
-		{strings.Replace(head, "kubernetesVersion: v1.36.3\n", "", 1), "floats"},
-		{strings.Replace(head, "v1.36.3", "1.37.0", 1), "newer than this kube-aws knows"},
+		{strings.Replace(head, "kubernetesVersion: v1.36.3\n", "", 1), "runs v1.36.3"},
+		{strings.Replace(head, "v1.36.3", "1.99.0", 1), "newer than this kube-aws knows"},
+		{head + "etcd: {version: 3.5.21}", "older than Kubernetes 1.36 asks for; choose v3.5.24"},
+		{head + "etcd: {version: 3.5.10, rolling: {waitForSignal: false}}", "no /readyz"},
+		{head + "containerdVersion: 2.1.5\n" + onePool("count: 1"), "5:20: containerdVersion: containerd's makers do not support v2.1.5 with Kubernetes 1.36"},
 		{strings.ReplaceAll(head, "west", "wset"), `did you mean "us-west-2"?`},
 		{head + "kmsKeyArn: arn:aws:kms:us-west-2:xxxx:key/a", "not an account id"},
 		{head + onePool("securityGroupIds: [sg-1]"), "without vpc.id"},

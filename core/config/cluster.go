@@ -59,7 +59,7 @@ type Inherited struct {
 	ReleaseChannel    string   `yaml:"releaseChannel" doc:"Flatcar's stable, beta, alpha or lts; Fedora CoreOS's stable, testing or next. By default stable."`
 	AMIID             string   `yaml:"amiId" format:"id:ami" doc:"The image, which pin fills in. Inherited only with the same OS, channel and architecture."`
 	Architecture      string   `yaml:"architecture" enum:"amd64,arm64" doc:"By default the instance type's. At the top level it says what amiId is built for, by default the controllers' architecture."`
-	KubernetesVersion string   `yaml:"kubernetesVersion" format:"kubernetesVersion" doc:"A release of 1.33 to 1.36 with all three numbers, with or without the v. A pool may be up to three minors behind. Without it the version follows the release of kube-aws."`
+	KubernetesVersion string   `yaml:"kubernetesVersion" format:"kubernetesVersion" doc:"A release of 1.33 to 1.37 with all three numbers, with or without the v. A pool may be up to three minors behind. By default v1.36.3, with every release of kube-aws."`
 	ContainerdVersion string   `yaml:"containerdVersion" format:"version" doc:"A containerd release to use in place of the image's own."`
 	KeyName           string   `yaml:"keyName" format:"awsName" doc:"An EC2 key pair for the user core."`
 	SSHAuthorizedKeys []string `yaml:"sshAuthorizedKeys" format:"sshKey" doc:"Public keys for the user core."`

@@ -10,10 +10,11 @@ import (
 
 	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
+	"kube-aws/core/internal/releases"
 )
 
-// DefaultKubernetesVersion is what a file without kubernetesVersion gets.
-const DefaultKubernetesVersion = "v1.36.3"
+// DefaultKubernetesVersion is what a file without kubernetesVersion gets. It never changes.
+const DefaultKubernetesVersion = releases.UnstatedKubernetes
 
 const (
 	defaultName = "default"

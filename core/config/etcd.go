@@ -7,7 +7,7 @@ type Etcd struct {
 	Machine `yaml:",inline"`
 
 	Count      int               `yaml:"count" default:"1" range:"1,9" doc:"An odd number of members. Fixed once the cluster exists."`
-	Version    string            `yaml:"version" default:"v3.6.12" format:"version" doc:"An etcd release, 3.5 or later."`
+	Version    string            `yaml:"version" default:"v3.6.12" format:"version" doc:"An etcd release, v3.5.11 or later."`
 	DataVolume Volume            `yaml:"dataVolume" doc:"Each member's data disk, which outlives its instances."`
 	KMSKeyARN  string            `yaml:"kmsKeyArn" format:"kmsKey" doc:"The KMS key of the data disks. By default the account's EBS key."`
 	Snapshot   Snapshot          `yaml:"snapshot" doc:"Scheduled snapshots to S3."`

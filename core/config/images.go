@@ -5,15 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"kube-aws/core/internal/releases"
 )
 
-// image is a repository and its tags. With no tag, it is released with
-// Kubernetes; with several, oldest first, it has one for each Kubernetes minor.
+// image is a repository, and its tag for a Kubernetes version. With no tag, it is released with Kubernetes.
 type image struct {
 	name       string
 	repository string
-	tags       []string
+	tag        func(releases.Release) string
+}
+
+func always(tag string) func(releases.Release) string {
+	return func(releases.Release) string { return tag }
 }
 
 // Each comment names where in its makers' repository a version was found.
@@ -24,34 +27,31 @@ var images = []image{
 	{"kube-proxy", "registry.k8s.io/kube-proxy", nil},
 
 	// containerd/containerd at v2.2.7: DefaultSandboxImage.
-	{"pause", "registry.k8s.io/pause", []string{"3.10.1"}},
+	{"pause", "registry.k8s.io/pause", always("3.10.1")},
 
 	// coredns/coredns: a tag.
-	{"coredns", "registry.k8s.io/coredns/coredns", []string{"v1.14.2"}},
+	{"coredns", "registry.k8s.io/coredns/coredns", always("v1.14.2")},
 
 	// flannel-io/flannel: Documentation/kube-flannel.yml.
-	{"flannel", "ghcr.io/flannel-io/flannel", []string{"v0.28.9"}},
-	{"flannel-cni-plugin", "ghcr.io/flannel-io/flannel-cni-plugin", []string{"v1.9.1-flannel3"}},
+	{"flannel", "ghcr.io/flannel-io/flannel", always("v0.28.9")},
+	{"flannel-cni-plugin", "ghcr.io/flannel-io/flannel-cni-plugin", always("v1.9.1-flannel3")},
 
 	// kubernetes-sigs/kube-network-policies: install.yaml.
-	{"kube-network-policies", "registry.k8s.io/networking/kube-network-policies", []string{"v1.1.1"}},
+	{"kube-network-policies", "registry.k8s.io/networking/kube-network-policies", always("v1.1.1")},
 
-	// kubernetes/cloud-provider-aws: tags. Not every tag there has an image.
-	{"cloud-controller-manager", "registry.k8s.io/provider-aws/cloud-controller-manager", []string{"v1.33.4", "v1.34.3", "v1.35.2", "v1.36.1"}},
-
-	// kubernetes/autoscaler: the cluster-autoscaler-* tags.
-	{"cluster-autoscaler", "registry.k8s.io/autoscaling/cluster-autoscaler", []string{"v1.33.5", "v1.34.4", "v1.35.1", "v1.36.0"}},
+	{"cloud-controller-manager", "registry.k8s.io/provider-aws/cloud-controller-manager", func(r releases.Release) string { return r.CloudController }},
+	{"cluster-autoscaler", "registry.k8s.io/autoscaling/cluster-autoscaler", func(r releases.Release) string { return r.Autoscaler }},
 
 	// kubernetes-sigs/metrics-server: its chart. 0.9 needs Kubernetes 1.34.
-	{"metrics-server", "registry.k8s.io/metrics-server/metrics-server", []string{"v0.8.1"}},
+	{"metrics-server", "registry.k8s.io/metrics-server/metrics-server", always("v0.8.1")},
 
 	// kubernetes-sigs/aws-ebs-csi-driver at v1.64.0: deploy/kubernetes/base.
-	{"aws-ebs-csi-driver", "public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver", []string{"v1.63.1"}},
-	{"csi-provisioner", "public.ecr.aws/csi-components/csi-provisioner", []string{"v6.3.0-eksbuild.4"}},
-	{"csi-attacher", "public.ecr.aws/csi-components/csi-attacher", []string{"v4.12.0-eksbuild.5"}},
-	{"csi-resizer", "public.ecr.aws/csi-components/csi-resizer", []string{"v2.2.1-eksbuild.3"}},
-	{"csi-node-driver-registrar", "public.ecr.aws/csi-components/csi-node-driver-registrar", []string{"v2.17.0-eksbuild.5"}},
-	{"livenessprobe", "public.ecr.aws/csi-components/livenessprobe", []string{"v2.19.0-eksbuild.5"}},
+	{"aws-ebs-csi-driver", "public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver", always("v1.63.1")},
+	{"csi-provisioner", "public.ecr.aws/csi-components/csi-provisioner", always("v6.3.0-eksbuild.4")},
+	{"csi-attacher", "public.ecr.aws/csi-components/csi-attacher", always("v4.12.0-eksbuild.5")},
+	{"csi-resizer", "public.ecr.aws/csi-components/csi-resizer", always("v2.2.1-eksbuild.3")},
+	{"csi-node-driver-registrar", "public.ecr.aws/csi-components/csi-node-driver-registrar", always("v2.17.0-eksbuild.5")},
+	{"livenessprobe", "public.ecr.aws/csi-components/livenessprobe", always("v2.19.0-eksbuild.5")},
 }
 
 // imageNames lists the keys that Images.Overrides may have.
@@ -76,26 +76,16 @@ func (c *Cluster) Image(name, kubernetesVersion string) string {
 	}
 	known := images[index]
 	repository := known.repository
-	if known.tags == nil && c.Images.Kubernetes != "" {
+	if known.tag == nil && c.Images.Kubernetes != "" {
 		repository = c.Images.Kubernetes + "/" + name
 	} else if c.Images.Mirror != "" {
 		_, path, _ := strings.Cut(repository, "/")
 		repository = c.Images.Mirror + "/" + path
 	}
-	return repository + ":" + known.tag(kubernetesVersion)
-}
-
-// tag is the last one that is not made for a newer minor than the cluster's.
-func (i image) tag(kubernetesVersion string) string {
-	if i.tags == nil {
+	if known.tag == nil {
 		// A tag cannot hold a plus, so Kubernetes builds write an underscore.
-		return strings.ReplaceAll(kubernetesVersion, "+", "_")
+		return repository + ":" + strings.ReplaceAll(kubernetesVersion, "+", "_")
 	}
-	chosen := i.tags[0]
-	for _, tag := range i.tags[1:] {
-		if semver.Compare(semver.MajorMinor(tag), semver.MajorMinor(kubernetesVersion)) <= 0 {
-			chosen = tag
-		}
-	}
-	return chosen
+	release, _ := releases.For(kubernetesVersion)
+	return repository + ":" + known.tag(release)
 }

@@ -12,7 +12,7 @@ func TestImageReferences(t *testing.T) {
 		{Images{}, "kube-apiserver", "v1.34.3", "registry.k8s.io/kube-apiserver:v1.34.3"},
 		{Images{}, "cloud-controller-manager", "v1.33.0", controller + "v1.33.4"},
 		{Images{}, "cloud-controller-manager", "v1.35.0-rc.1", controller + "v1.35.2"},
-		{Images{}, "cloud-controller-manager", "v1.100.0", controller + "v1.36.1"},
+		{Images{}, "cloud-controller-manager", "v1.100.0", controller + "v1.37.0"},
 		{Images{Mirror: "mirror.test"}, "kube-apiserver", "v1.34.3", "mirror.test/kube-apiserver:v1.34.3"},
 		{custom, "kube-apiserver", "v1.34.3+ours.1", "builds.test/k8s/kube-apiserver:v1.34.3_ours.1"},
 		{custom, "kube-proxy", "v1.34.3", "own.test/proxy:1"},

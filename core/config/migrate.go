@@ -11,6 +11,7 @@ import (
 
 	"kube-aws/core/config/internal/legacy"
 	"kube-aws/core/internal/document"
+	"kube-aws/core/internal/releases"
 )
 
 // Migration is a cluster.yaml rewritten to today's form.
@@ -84,7 +85,5 @@ func commentOut(change legacy.Change) []string {
 }
 
 func currentVersions() legacy.Versions {
-	var etcd Etcd
-	applyDefaults(reflect.ValueOf(&etcd).Elem())
-	return legacy.Versions{Kubernetes: DefaultKubernetesVersion, Etcd: etcd.Version}
+	return legacy.Versions{Kubernetes: releases.UnstatedKubernetes, Etcd: releases.UnstatedEtcd}
 }

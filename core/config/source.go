@@ -31,6 +31,14 @@ func newSource(report *document.Report) *source {
 // has says whether the file sets path.
 func (s *source) has(path string) bool { return s.nodes[path] != nil }
 
+// nearest is the path of a setting that a group either has itself or takes from the top level.
+func (s *source) nearest(group, key string) string {
+	if own := document.Join(group, key); s.has(own) {
+		return own
+	}
+	return key
+}
+
 // position finds path, or else the nearest setting around it.
 func (s *source) position(path string) *yaml.Node {
 	for {

@@ -56,7 +56,7 @@ func play(t *terminal) {
 
 	t.say("1. Describe a cluster, one Kubernetes version behind, and render its credentials and its stack.")
 	t.kubeAWS(0, "init --cluster-name demo --region us-west-2 --ami-id ami-0123456789abcdef0")
-	t.edit(`kubernetesVersion: \S+`, "kubernetesVersion: v1.35.7")
+	t.edit(`kubernetesVersion: \S+`, "kubernetesVersion: v1.36.3")
 	t.kubeAWS(0, "render credentials --generate-ca")
 	t.kubeAWS(0, "render stack")
 	t.git("init --quiet")
@@ -74,7 +74,7 @@ func play(t *terminal) {
 	t.git("commit --quiet --all --message resize")
 
 	t.say("4. Upgrade Kubernetes: a snapshot first, then controllers, then workers. etcd stays as it is.")
-	t.edit("v1.35.7", "v1.36.3")
+	t.edit("v1.36.3", "v1.37.2")
 	t.kubeAWS(0, "render stack")
 	t.git("diff --stat=100")
 	t.kubeAWS(0, "update stack --yes")

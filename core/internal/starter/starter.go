@@ -3,9 +3,9 @@ package starter
 
 import (
 	"kube-aws/builtin"
-	"kube-aws/core/config"
 	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
+	"kube-aws/core/internal/releases"
 )
 
 // Options are the answers that the file is made from. Only the first two are needed.
@@ -19,11 +19,6 @@ type Options struct {
 
 // File returns the text of cluster.yaml. It does not check the options.
 func File(o Options) ([]byte, error) {
-	// The file pins the versions that one without them would get today.
-	defaults, _, err := config.Parse("defaults", []byte("{clusterName: a, region: us-east-1}"))
-	if err != nil {
-		return nil, err
-	}
 	var zones []string
 	for _, zone := range regions.Zones(o.Region) {
 		zones = append(zones, document.Inline(zone))
@@ -38,5 +33,5 @@ func File(o Options) ([]byte, error) {
 		Options
 		Zones                          []string
 		KubernetesVersion, EtcdVersion string
-	}{o, zones, defaults.KubernetesVersion, defaults.Etcd.Version})
+	}{o, zones, releases.Newest().Patch, releases.NewEtcd})
 }

@@ -6,6 +6,7 @@ import (
 
 	"kube-aws/core/config"
 	"kube-aws/core/internal/regions"
+	"kube-aws/core/internal/releases"
 )
 
 func load(t *testing.T, options Options) *config.Cluster {
@@ -40,5 +41,12 @@ func TestOptionsArriveAsTheyWereGiven(t *testing.T) {
 	c := load(t, Options{ClusterName: "null", Region: "eu-west-1", AvailabilityZone: "eu-west-1b", KeyName: key, ExternalDNSName: "k8s.example.com", HostedZoneID: "123"})
 	if c.ClusterName != "null" || c.KeyName != key || c.AdminEndpoint().LoadBalancer.HostedZone.ID != "123" || len(c.Subnets) != 1 || c.Etcd.Count != 1 {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestNewFilesNameTheNewestVersions(t *testing.T) {
+	c := load(t, Options{ClusterName: "demo", Region: "us-west-2"})
+	if c.KubernetesVersion != releases.Newest().Patch || c.Etcd.Version != releases.NewEtcd {
+		t.Errorf("got Kubernetes %s and etcd %s", c.KubernetesVersion, c.Etcd.Version)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"kube-aws/core/internal/releases"
 )
 
 // Format is one kind of text.
@@ -62,7 +64,7 @@ var formats = sync.OnceValue(func() map[string]Format {
 		"host":              {Pattern: dnsName, MaxLength: 253, Expected: "a DNS name or an IPv4 address, with no scheme or port", clean: cleanHost},
 		"san":               {Pattern: `(\*\.)?` + dnsName, MaxLength: 253, Expected: "a DNS name", clean: cleanHost},
 		"version":           {Pattern: version, Expected: "a version with three numbers, such as v2.1.5", clean: withV},
-		"kubernetesVersion": {Pattern: version, Expected: "a version with three numbers, such as v1.36.3", clean: withV},
+		"kubernetesVersion": {Pattern: version, Expected: "a version with three numbers, such as " + releases.Newest().Patch, clean: withV},
 		"instanceType":      {Pattern: `[a-z][a-z0-9-]*\.[a-z0-9-]+`, Expected: "an instance type such as t3.medium"},
 		"price":             {Pattern: `[0-9]*\.?[0-9]+`, Expected: "dollars per hour, such as 0.05"},
 		"sshKey":            {Pattern: `(.* )?(ssh|ecdsa|sk)-\S+ \S.*`, Expected: "a public key on one line, such as ssh-ed25519 AAAA..."},
@@ -115,7 +117,7 @@ func Clean(name, text string) (string, error) {
 	case format.MaxLength > 0 && length > format.MaxLength:
 		return "", fmt.Errorf("%d characters is too long; the limit is %d", length, format.MaxLength)
 	case name == "kubernetesVersion" && strings.Contains(text, "/"):
-		return "", errors.New("this is a URL or an image, not a version; give the version here, such as v1.36.3, and its location in downloads.kubernetes and images.kubernetes")
+		return "", errors.New("this is a URL or an image, not a version; give the version here, and its location in downloads.kubernetes and images.kubernetes")
 	case format.Pattern != "" && !matches(format.Pattern, text):
 		return "", fmt.Errorf("expected %s, found %.80q", format.Expected, text)
 	case format.clean != nil:

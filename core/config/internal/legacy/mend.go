@@ -10,12 +10,7 @@ import (
 	"kube-aws/core/config/internal/format"
 	"kube-aws/core/internal/document"
 	"kube-aws/core/internal/regions"
-)
-
-// The oldest minors that a cluster can run.
-const (
-	oldestKubernetes = 33 // of 1
-	oldestEtcd       = 5  // of 3
+	"kube-aws/core/internal/releases"
 )
 
 // isBefore reads only the start of a version, since old ones end as in v1.5.3_coreos.0.
@@ -27,6 +22,7 @@ func isBefore(version string, major, minor int) bool {
 
 // outdated yields the settings that name something no cluster can run, with a value that it can.
 func (t *translator) outdated(handle func(old *setting, why, current string)) {
+	oldestKubernetes, oldestEtcd := releases.Minor(releases.Oldest().Patch), releases.Minor(releases.OldestEtcd)
 	for _, at := range t.places(top | groups) {
 		if old := t.find(at, "kubernetesVersion"); old != nil && isBefore(old.value.Value, 1, oldestKubernetes) {
 			why := fmt.Sprintf("%s is retired, and the oldest supported Kubernetes is 1.%d", old.value.Value, oldestKubernetes)
