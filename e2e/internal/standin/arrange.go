@@ -12,8 +12,8 @@ import (
 // property names. On an id that exists it overwrites those properties, which is drift.
 // It panics on properties that the service would refuse.
 //
-// Extra types: AWS::EC2::Image (Name, OwnerId, Architecture, CreationDate), AWS::EC2::KeyPair
-// (its id is its name) and AWS::KMS::Key (its id is its ARN; KeyState).
+// Extra types: AWS::EC2::Image (Name, OwnerId, Architecture, CreationDate, RootDeviceName, RootSize), AWS::EC2::KeyPair
+// (its id is its name) and AWS::KMS::Key (its id is its ARN; KeyState, KeyManager).
 func (s *Server) Add(resourceType, id string, properties map[string]any) {
 	defer s.world.Lock()()
 	tree, err := template.ToTree(properties)
@@ -31,6 +31,15 @@ func (s *Server) Add(resourceType, id string, properties map[string]any) {
 func (s *Server) Remove(id string) {
 	defer s.world.Lock()()
 	s.cloud.Remove(id)
+}
+
+// Withhold takes an instance type out of one zone.
+func (s *Server) Withhold(instanceType, zone string) { s.Remove(cloud.Offering(instanceType, zone)) }
+
+// Configure replaces the account's settings.
+func (s *Server) Configure(settings Settings) {
+	defer s.world.Lock()()
+	s.cloud.Settings = settings
 }
 
 // AddBucket makes a bucket. Without a region it answers in all; without an owner it is the operator's.

@@ -125,6 +125,12 @@ func (s *Server) LagChangeSets() {
 	s.stacks.Lag = true
 }
 
+// LagVersioning makes so many of the operator's reads of an object answer 404 before one succeeds.
+func (s *Server) LagVersioning(reads int) {
+	defer s.world.Lock()()
+	s.buckets.Lag = reads
+}
+
 // FailBoot makes the next fake instances of a group signal FAILURE.
 func (s *Server) FailBoot(group string, times int) {
 	s.fakes.NextSignals(group, slices.Repeat([]string{"FAILURE"}, times))

@@ -146,7 +146,7 @@ func TestViewsFollowTheStack(t *testing.T) {
 	a := withStack(t, standin.Options{})
 	a.deploy("UPDATE_COMPLETE", "MaxSize: 4", "MaxSize: 4\n      TargetGroupARNs: [!Ref Targets]", "Outputs:", `
   Targets: {Type: AWS::ElasticLoadBalancingV2::TargetGroup, Properties: {Port: 6443}}
-  Balancer: {Type: AWS::ElasticLoadBalancingV2::LoadBalancer, Properties: {Scheme: internal}}
+  Balancer: {Type: AWS::ElasticLoadBalancingV2::LoadBalancer, Properties: {Scheme: internal, Subnets: [!Ref Subnet]}}
   Listener:
     Type: AWS::ElasticLoadBalancingV2::Listener
     Properties: {LoadBalancerArn: !Ref Balancer, Port: 443, DefaultActions: [{TargetGroupArn: !Ref Targets}]}

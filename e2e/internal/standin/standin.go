@@ -31,6 +31,8 @@ type (
 	LoadBalancer = cloud.LoadBalancer
 	// Listener is a view of a load balancer's port.
 	Listener = cloud.Listener
+	// Settings are an account's quotas and defaults.
+	Settings = cloud.Settings
 	// Object is a view of an S3 object.
 	Object = s3.Object
 	// Credentials sign requests.
@@ -70,7 +72,7 @@ func New(options Options) *Server {
 	s.cloud = cloud.New(s.world, cmp.Or[Launcher](options.Launcher, s.fakes))
 	s.stacks = cloudformation.New(s.world, s.cloud, s.buckets)
 	s.services = map[string]wire.Service{
-		"cloudformation": s.stacks.Service(), "s3": s.buckets.Service(), "sts": cloud.STS(),
+		"cloudformation": s.stacks.Service(), "s3": s.buckets.Service(), "sts": s.cloud.STS(Operator()),
 		"ec2": s.cloud.EC2(), "autoscaling": s.cloud.AutoScaling(), "elasticloadbalancing": s.cloud.LoadBalancing(),
 		"kms": s.cloud.KMS(), "route53": s.cloud.Route53(),
 	}

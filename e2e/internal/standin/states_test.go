@@ -25,7 +25,7 @@ func TestStackPolicyActsDuringExecution(t *testing.T) {
 	subnets := a.IDs("AWS::EC2::Subnet")
 	a.setPolicy(`"Resource": "*",`)
 	a.deploy("UPDATE_ROLLBACK_COMPLETE", "10.0.9.0", "10.0.8.0")
-	a.deploy("UPDATE_ROLLBACK_COMPLETE", "Spare:", "Other:")
+	a.deploy("UPDATE_ROLLBACK_COMPLETE", "Spare:", "Other:", "10.0.9.0", "10.0.8.0")
 	a.expectEvents("stack policy: a statement does not allow [Update:Replace]", "Other CREATE_COMPLETE", "[Update:Delete]", "Other DELETE_COMPLETE")
 	expect(t, "subnets", a.IDs("AWS::EC2::Subnet"), subnets)
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -39,13 +38,19 @@ func (c *Cloud) imageEntries(r *wire.Request) []entry {
 			doc: wire.Doc{
 				"description": p.Text("Description"),
 				"imageId":     image.ID, "name": name, "architecture": architecture, "imageOwnerId": owner, "imageState": "available",
-				"creationDate":   cmp.Or(p.Text("CreationDate"), time.Now().UTC().Format("2006-01-02T00:00:00.000Z")),
-				"rootDeviceName": cmp.Or(p.Text("RootDeviceName"), "/dev/xvda"),
+				"creationDate":       cmp.Or(p.Text("CreationDate"), time.Now().UTC().Format("2006-01-02T00:00:00.000Z")),
+				"rootDeviceName":     rootDevice(p),
+				"blockDeviceMapping": []wire.Doc{{"deviceName": rootDevice(p), "ebs": wire.Doc{"volumeSize": rootSize(p)}}},
 			},
 		})
 	}
 	return entries
 }
+
+func rootDevice(image template.Tree) string { return cmp.Or(image.Text("RootDeviceName"), "/dev/xvda") }
+
+// rootSize is in GiB, and by default that of Flatcar's image.
+func rootSize(image template.Tree) int { return image.Int("RootSize", 13) }
 
 // publishedImage makes up the image that a search by owner looks for, in an account to which none was added.
 func (c *Cloud) publishedImage(r *wire.Request, owner string) []*Resource {
@@ -94,29 +99,6 @@ func (c *Cloud) instanceTypeEntries(r *wire.Request) []entry {
 	return entries
 }
 
-// Route53 is the Route 53 API.
-func (c *Cloud) Route53() wire.Service {
-	identify := func(r *wire.Request) {
-		if folder, id := path.Split(r.HTTP.URL.Path); r.HTTP.Method == http.MethodGet && folder == "/2013-04-01/hostedzone/" {
-			r.Action, r.Permission = "GetHostedZone", "route53:GetHostedZone"
-			r.Targets = []wire.Target{{ARN: "arn:" + wire.Partition(r.Region) + ":route53:::hostedzone/" + id}}
-		}
-	}
-	return wire.Service{Protocol: wire.RestXML, Identify: identify, Actions: map[string]wire.Handler{"GetHostedZone": c.getHostedZone}}
-}
-
-func (c *Cloud) getHostedZone(r *wire.Request) (wire.Doc, error) {
-	id := path.Base(r.HTTP.URL.Path)
-	zone := c.resources[id]
-	if zone == nil || zone.Type != zoneType {
-		return nil, wire.Errorf("NoSuchHostedZone", "No hosted zone found with ID: %s", id).WithStatus(http.StatusNotFound)
-	}
-	return wire.Doc{"GetHostedZoneResponse": wire.Doc{"HostedZone": wire.Doc{
-		"Id": "/hostedzone/" + id, "Name": strings.TrimSuffix(zone.Properties.Text("Name"), ".") + ".",
-		"CallerReference": id, "Config": wire.Doc{"PrivateZone": zone.Properties["VPCs"] != nil},
-	}}}, nil
-}
-
 // KMS is the KMS API.
 func (c *Cloud) KMS() wire.Service {
 	identify := func(r *wire.Request) { r.Targets = []wire.Target{{ARN: r.Get("KeyId")}} }
@@ -130,17 +112,7 @@ func (c *Cloud) describeKey(r *wire.Request) (wire.Doc, error) {
 	}
 	state := cmp.Or(key.Properties.Text("KeyState"), map[string]string{"false": "Disabled"}[key.Properties.Text("Enabled")], "Enabled")
 	return wire.Doc{"KeyMetadata": wire.Doc{
-		"KeyId": path.Base(key.ID), "Arn": key.ID, "KeyState": state, "Enabled": state == "Enabled",
+		"KeyId": path.Base(key.ID), "Arn": key.ID, "KeyState": state, "Enabled": state == "Enabled", "KeyManager": cmp.Or(key.Properties.Text("KeyManager"), "CUSTOMER"),
 		"KeyUsage": cmp.Or(key.Properties.Text("KeyUsage"), "ENCRYPT_DECRYPT"), "KeySpec": cmp.Or(key.Properties.Text("KeySpec"), "SYMMETRIC_DEFAULT"),
 	}}, nil
-}
-
-// STS is the STS API.
-func STS() wire.Service {
-	return wire.Service{
-		Identify: func(r *wire.Request) { r.Permission = "" }, // anyone may ask who they are
-		Actions: map[string]wire.Handler{"GetCallerIdentity": func(r *wire.Request) (wire.Doc, error) {
-			return wire.Doc{"Account": wire.Account, "Arn": r.CallerARN, "UserId": path.Base(r.CallerARN)}, nil
-		}},
-	}
 }

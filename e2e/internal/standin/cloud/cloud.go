@@ -16,6 +16,8 @@ import (
 
 // Cloud is everything in the account but stacks and buckets. Its callers hold the World's lock.
 type Cloud struct {
+	Settings Settings
+
 	world     *world.World
 	launcher  Launcher
 	resources map[string]*Resource

@@ -14,14 +14,14 @@ import (
 
 // EC2 is the EC2 API.
 func (c *Cloud) EC2() wire.Service {
-	return wire.Service{Protocol: wire.EC2, Identify: c.identifyEC2, Actions: map[string]wire.Handler{
+	return wire.Service{Protocol: wire.EC2, Identify: c.identifyEC2, Actions: c.withAccountCalls(map[string]wire.Handler{
 		"DescribeInstances":              listing{"reservationSet", "InstanceId", "InvalidInstanceID.NotFound", c.instanceEntries}.handle,
 		"DescribeInstanceTopology":       listing{set: "instanceSet", entries: func(*wire.Request) []entry { return nil }}.handle,
 		"DescribeImages":                 listing{"imagesSet", "ImageId", "InvalidAMIID.NotFound", c.imageEntries}.handle,
 		"DescribeAvailabilityZones":      listing{"availabilityZoneInfo", "ZoneName", "InvalidParameterValue", c.zoneEntries}.handle,
 		"DescribeInstanceTypes":          listing{"instanceTypeSet", "InstanceType", "InvalidInstanceType", c.instanceTypeEntries}.handle,
 		"DescribeKeyPairs":               listing{"keySet", "KeyName", "InvalidKeyPair.NotFound", c.each("AWS::EC2::KeyPair", describeKeyPair)}.handle,
-		"DescribeVpcs":                   listing{"vpcSet", "VpcId", "InvalidVpcID.NotFound", c.each(vpcType, describeVPC)}.handle,
+		"DescribeVpcs":                   listing{"vpcSet", "VpcId", "InvalidVpcID.NotFound", c.each(vpcType, c.describeVPC)}.handle,
 		"DescribeSubnets":                listing{"subnetSet", "SubnetId", "InvalidSubnetID.NotFound", c.each(subnetType, describeSubnet)}.handle,
 		"DescribeVolumes":                listing{"volumeSet", "VolumeId", "InvalidVolume.NotFound", c.each(volumeType, describeVolume)}.handle,
 		"DescribeSecurityGroups":         listing{"securityGroupInfo", "GroupId", "InvalidGroup.NotFound", c.each(securityGroupType, c.describeSecurityGroup)}.handle,
@@ -31,7 +31,7 @@ func (c *Cloud) EC2() wire.Service {
 		"RevokeSecurityGroupIngress":     c.revokeIngress,
 		"DeleteVolume":                   c.deleter("VolumeId", "InvalidVolume.NotFound"),
 		"DeleteSecurityGroup":            c.deleter("GroupId", "InvalidGroup.NotFound"),
-	}}
+	})}
 }
 
 func (c *Cloud) identifyEC2(r *wire.Request) {
@@ -106,11 +106,6 @@ func (c *Cloud) instanceEntries(r *wire.Request) []entry {
 
 func describeKeyPair(r *Resource) (map[string]string, wire.Doc) {
 	return map[string]string{"key-name": r.ID}, wire.Doc{"keyName": r.ID}
-}
-
-func describeVPC(r *Resource) (map[string]string, wire.Doc) {
-	block := r.Properties.Text("CidrBlock")
-	return map[string]string{"vpc-id": r.ID}, wire.Doc{"vpcId": r.ID, "cidrBlock": block, "cidrBlockAssociationSet": []wire.Doc{{"cidrBlock": block}}}
 }
 
 func describeSubnet(r *Resource) (map[string]string, wire.Doc) {

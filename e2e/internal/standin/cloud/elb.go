@@ -71,7 +71,7 @@ func (c *Cloud) describeTargetHealth(r *wire.Request) (wire.Doc, error) {
 }
 
 func (c *Cloud) targetHealth(targetGroupARN string, i *instance) string {
-	if i == nil || !slices.Contains(i.group.Properties.Texts("TargetGroupARNs"), targetGroupARN) || c.balancersOf(targetGroupARN) == nil {
+	if i == nil || !slices.Contains(i.group.Properties.Texts("TargetGroupARNs"), targetGroupARN) || !c.reaches(targetGroupARN, i) {
 		return "unused"
 	}
 	if i.LifecycleState != inService {

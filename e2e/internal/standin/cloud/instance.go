@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -59,6 +60,9 @@ func (c *Cloud) launch(g *Group) bool {
 	}
 	if subnet := c.resources[i.SubnetID]; subnet != nil {
 		i.Zone, i.VPCID = subnet.Properties.Text("AvailabilityZone"), subnet.Properties.Text("VpcId")
+	}
+	if c.removed[Offering(i.InstanceType, i.Zone)] {
+		err = fmt.Errorf("Your requested instance type (%s) is not supported in your requested Availability Zone (%s).", i.InstanceType, i.Zone)
 	}
 	c.instances, g.launched = append(c.instances, i), append(g.launched, i)
 	i.busy = true

@@ -24,6 +24,9 @@ const (
 	listenerType       = "AWS::ElasticLoadBalancingV2::Listener"
 	roleType           = "AWS::IAM::Role"
 	profileType        = "AWS::IAM::InstanceProfile"
+	recordType         = "AWS::Route53::RecordSet"
+	natType            = "AWS::EC2::NatGateway"
+	addressType        = "AWS::EC2::EIP"
 	zoneType           = "AWS::Route53::HostedZone"
 )
 
@@ -35,6 +38,7 @@ type kind struct {
 	conditional string
 	pinned      bool // it cannot be deleted while another resource names it
 	untagged    bool
+	deleteFirst bool // a replacement is made only once the old one is gone
 }
 
 var kinds = sync.OnceValue(func() map[string]kind {
@@ -68,16 +72,24 @@ var kinds = sync.OnceValue(func() map[string]kind {
 		profileType:     {prefix: "instance-profile", untagged: true, createOnly: "InstanceProfileName Path"},
 		zoneType:        {prefix: "hostedzone", idAttribute: "Id", createOnly: "Name"},
 
-		"AWS::Route53::RecordSet":               {prefix: "record", untagged: true, createOnly: "Name HostedZoneId HostedZoneName"},
+		recordType:                              {prefix: "record", untagged: true, createOnly: "Name HostedZoneId HostedZoneName"},
 		"AWS::IAM::OIDCProvider":                {prefix: "oidc-provider", idAttribute: "Arn", createOnly: "Url"},
 		"AWS::EC2::InternetGateway":             {prefix: "igw", idAttribute: "InternetGatewayId"},
-		"AWS::EC2::VPCGatewayAttachment":        {prefix: "attachment", untagged: true, createOnly: "VpcId"},
+		"AWS::EC2::VPCGatewayAttachment":        {prefix: "attachment", untagged: true, deleteFirst: true, createOnly: "VpcId"},
 		"AWS::EC2::RouteTable":                  {prefix: "rtb", idAttribute: "RouteTableId", createOnly: "VpcId"},
 		"AWS::EC2::Route":                       {prefix: "route", untagged: true, createOnly: "RouteTableId DestinationCidrBlock DestinationIpv6CidrBlock DestinationPrefixListId"},
-		"AWS::EC2::SubnetRouteTableAssociation": {prefix: "rtbassoc", idAttribute: "Id", untagged: true, createOnly: "SubnetId RouteTableId"},
-		"AWS::EC2::EIP":                         {prefix: "eipalloc", idAttribute: "AllocationId", createOnly: "NetworkBorderGroup TransferAddress Address IpamPoolId"},
-		"AWS::EC2::NatGateway":                  {prefix: "nat", idAttribute: "NatGatewayId", createOnly: "SubnetId AllocationId ConnectivityType PrivateIpAddress"},
-		"AWS::EC2::VPCEndpoint":                 {prefix: "vpce", idAttribute: "Id", createOnly: "ServiceName VpcEndpointType VpcId"},
+		"AWS::EC2::SubnetRouteTableAssociation": {prefix: "rtbassoc", idAttribute: "Id", untagged: true, deleteFirst: true, createOnly: "SubnetId RouteTableId"},
+		addressType:                             {prefix: "eipalloc", idAttribute: "AllocationId", createOnly: "NetworkBorderGroup TransferAddress Address IpamPoolId"},
+		natType:                                 {prefix: "nat", idAttribute: "NatGatewayId", createOnly: "SubnetId AllocationId ConnectivityType PrivateIpAddress VpcId AvailabilityMode"},
+		"AWS::EC2::VPCEndpoint": {
+			prefix: "vpce", idAttribute: "Id", conditional: "DnsOptions",
+			createOnly: "ServiceName VpcEndpointType VpcId ServiceNetworkArn ResourceConfigurationArn ServiceRegion",
+		},
+		"AWS::EC2::SecurityGroupEgress": {
+			prefix: "sgr", idAttribute: "Id", untagged: true,
+			createOnly: "GroupId IpProtocol FromPort ToPort CidrIp CidrIpv6 DestinationPrefixListId DestinationSecurityGroupId",
+		},
+		"AWS::IAM::ManagedPolicy": {untagged: true, createOnly: "ManagedPolicyName Description Path"},
 	}
 })
 
@@ -93,6 +105,12 @@ func Recreation(resourceType, property string) string {
 	}
 	return "Never"
 }
+
+// DeletesFirst reports whether CloudFormation deletes a resource of a type before it makes its replacement.
+func DeletesFirst(resourceType string) bool { return kindOf(resourceType).deleteFirst }
+
+// Knows reports whether Recreation has a type's schema to go by.
+func Knows(resourceType string) bool { return kindOf(resourceType) != kind{} }
 
 // TakesStackTags reports whether a stack's tags reach resources of a type.
 func TakesStackTags(resourceType string) bool { return !kindOf(resourceType).untagged }

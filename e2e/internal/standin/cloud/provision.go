@@ -48,7 +48,7 @@ func (c *Cloud) initialize(r *Resource) error {
 	case balancerType, classicType:
 		r.attributes["DNSName"] = fmt.Sprintf("%s-%s.elb.%s.%s", strings.ToLower(cmp.Or(r.LogicalID, "lb")), c.world.Hex(16), r.Region, wire.URLSuffix(r.Region))
 		r.attributes["CanonicalHostedZoneID"] = "ZSTANDINELB"
-	case "AWS::EC2::EIP":
+	case addressType:
 		r.attributes["PublicIp"] = fmt.Sprintf("203.0.113.%d", r.serial%256)
 	case interfaceType:
 		address, err := c.allocate(r.Properties.Text("SubnetId"), r.Properties.Text("PrivateIpAddress"))
@@ -81,7 +81,20 @@ func (c *Cloud) allocate(subnetID, wanted string) (string, error) {
 
 // validate refuses properties that the service would.
 func (c *Cloud) validate(r *Resource, next template.Tree) error {
+	if err := c.checkClaims(r, next); err != nil {
+		return err
+	}
 	switch r.Type {
+	case subnetType:
+		return c.checkSubnetRange(r, next)
+	case balancerType:
+		return c.checkBalancerSubnets(r, next)
+	case recordType:
+		return c.checkRecordName(next)
+	case addressType:
+		if r.Stack != "" && c.resources[r.ID] == nil && len(c.All(addressType, r.Region)) >= c.addressQuota() {
+			return wire.Errorf("AddressLimitExceeded", "The maximum number of addresses has been reached.")
+		}
 	case volumeType:
 		for _, name := range []string{"AvailabilityZone", "Encrypted", "KmsKeyId", "SnapshotId"} {
 			if r.Properties.Text(name) != next.Text(name) {
@@ -120,6 +133,12 @@ func (c *Cloud) validateGroup(properties template.Tree) error {
 	}
 	if image := data.Text("ImageId"); c.removed[image] {
 		return fmt.Errorf("You must use a valid fully-formed launch template. The image id '[%s]' does not exist", image)
+	}
+	image := cmp.Or(c.resources[data.Text("ImageId")], &Resource{}).Properties
+	for _, disk := range data.Trees("BlockDeviceMappings") {
+		if size := disk.Tree("Ebs").Int("VolumeSize", rootSize(image)); disk.Text("DeviceName") == rootDevice(image) && size < rootSize(image) {
+			return fmt.Errorf("Volume of size %dGB is smaller than the snapshot, expect size >= %dGB", size, rootSize(image))
+		}
 	}
 	return nil
 }

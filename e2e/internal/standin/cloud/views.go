@@ -94,7 +94,7 @@ type Listener struct {
 	TargetPort          int
 	HealthCheckProtocol string
 	HealthCheckPath     string
-	// Targets are the instances in service. An instance leaves as soon as its termination begins.
+	// Targets are the instances in service in the balancer's zones. An instance leaves as soon as its termination begins.
 	Targets []Instance
 }
 
@@ -145,7 +145,7 @@ func (r *Resource) volume() Volume {
 // Records lists the DNS records of all zones.
 func (c *Cloud) Records() []Record {
 	var views []Record
-	for _, r := range c.All("AWS::Route53::RecordSet", "") {
+	for _, r := range c.All(recordType, "") {
 		alias := r.Properties.Texts("AliasTarget", "DNSName")
 		views = append(views, Record{
 			Name: strings.TrimSuffix(r.Properties.Text("Name"), "."), Type: r.Properties.Text("Type"),
@@ -178,7 +178,7 @@ func (c *Cloud) listenerView(listener, targets *Resource) Listener {
 		HealthCheckProtocol: targets.Properties.Text("HealthCheckProtocol"), HealthCheckPath: targets.Properties.Text("HealthCheckPath"),
 	}
 	for _, i := range c.instances {
-		if i.LifecycleState == inService && slices.Contains(i.group.Properties.Texts("TargetGroupARNs"), targets.ID) {
+		if i.LifecycleState == inService && slices.Contains(i.group.Properties.Texts("TargetGroupARNs"), targets.ID) && c.reaches(targets.ID, i) {
 			view.Targets = append(view.Targets, i.Instance)
 		}
 	}

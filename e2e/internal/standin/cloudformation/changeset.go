@@ -23,7 +23,7 @@ type changeSet struct {
 	execution             string
 	executed, lagging     bool
 	deployment            *deployment
-	changes               []wire.Doc
+	changes, failures     []wire.Doc
 }
 
 func checkName(field, name string) error {
@@ -85,6 +85,8 @@ func (e *Engine) createChangeSet(r *wire.Request) (wire.Doc, error) {
 	}
 	if c.changes, err = e.predict(s, c.deployment); err != nil {
 		c.status, c.execution, c.reason = "FAILED", "UNAVAILABLE", err.Error()
+	} else if c.failures = e.validateEarly(s, c.deployment); c.failures != nil {
+		c.status, c.execution, c.reason = "FAILED", "UNAVAILABLE", earlyFailure
 	} else if e.idle(s, c.deployment, c.changes) {
 		c.status, c.execution = "FAILED", "UNAVAILABLE"
 		c.reason = "The submitted information didn't contain changes. Submit different information to create a change set."

@@ -72,9 +72,12 @@ func (e *Engine) readTemplate(r *wire.Request, before *deployment) (*template.Te
 		path = bucket + "/" + path
 	}
 	bucket, key, _ := strings.Cut(path, "/")
+	if !r.Allowed("s3:GetObject", wire.Target{ARN: "arn:" + wire.Partition(r.Region) + ":s3:::" + path}) {
+		return nil, errors.New("S3 error: Access Denied")
+	}
 	object, ok := e.buckets.Get(bucket, key)
-	if !ok || !r.Allowed("s3:GetObject", wire.Target{ARN: "arn:" + wire.Partition(r.Region) + ":s3:::" + path}) {
-		return nil, errors.New("S3 error: Access Denied, or the specified key does not exist.")
+	if !ok || e.buckets.Lags(bucket, key) {
+		return nil, errors.New("S3 error: The specified key does not exist.")
 	}
 	if len(object.Body) > 1_000_000 {
 		return nil, errors.New("Template may not exceed 1000000 bytes in size.")

@@ -130,6 +130,11 @@ func (op *operation) updateResource(r *record, next template.Tree) error {
 	if err := op.interfere(r, op.stopping); err != nil {
 		return err
 	}
+	if replace && cloud.DeletesFirst(r.Type()) {
+		op.cloud.Remove(r.physicalID)
+		r.physicalID = ""
+		return op.provision(r, next)
+	}
 	if replace {
 		original := *r
 		r.replaced, r.physicalID = &original, ""

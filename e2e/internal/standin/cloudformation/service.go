@@ -16,6 +16,7 @@ func (e *Engine) Service() wire.Service {
 	return wire.Service{Identify: e.identify, Actions: map[string]wire.Handler{
 		"CreateChangeSet":                   e.createChangeSet,
 		"DescribeChangeSet":                 e.describeChangeSet,
+		"DescribeEvents":                    e.describeChangeSetEvents,
 		"ExecuteChangeSet":                  e.executeChangeSet,
 		"DeleteChangeSet":                   e.deleteChangeSet,
 		"ListChangeSets":                    e.onStack(e.listChangeSets),

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -78,6 +79,9 @@ func (f *Fleet) Launch(ctx context.Context, instance cloud.Instance) error {
 	if err := f.markMember(ctx, instance, configs); err != nil {
 		return err
 	}
+	if err := f.checkBalancer(ctx, instance); err != nil {
+		return err
+	}
 	signal := f.nextSignal(instance.Group)
 	if signal == Silent {
 		return nil
@@ -86,6 +90,22 @@ func (f *Fleet) Launch(ctx context.Context, instance cloud.Instance) error {
 		"StackName", instance.Stack, "LogicalResourceId", instance.Group, "UniqueId", instance.ID, "Status", signal)
 	if err != nil && strings.Contains(err.Error(), "cannot be signaled") {
 		return nil // an ordinary scale-out
+	}
+	return err
+}
+
+var targetGroupSetting = regexp.MustCompile(`TARGET_GROUP_ARN=([^%"]+)`)
+
+// checkBalancer fails a controller that the nodes' balancer will never use. A real one would wait until its time is up.
+func (f *Fleet) checkBalancer(ctx context.Context, instance cloud.Instance) error {
+	arn := targetGroupSetting.FindSubmatch(instance.UserData)
+	if arn == nil {
+		return nil
+	}
+	form := url.Values{"Action": {"DescribeTargetHealth"}, "TargetGroupArn": {string(arn[1])}, "Targets.member.1.Id": {instance.ID}}
+	health, err := f.call(ctx, instance, "elasticloadbalancing", http.MethodPost, "/", []byte(form.Encode()))
+	if bytes.Contains(health, []byte(">unused<")) {
+		return fmt.Errorf("the load balancer does not use targets in %s", instance.Zone)
 	}
 	return err
 }

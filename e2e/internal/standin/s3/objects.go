@@ -42,9 +42,9 @@ func (s *Store) putObject(r *wire.Request, b *bucket) (wire.Doc, error) {
 }
 
 func (s *Store) getObject(r *wire.Request, b *bucket) (wire.Doc, error) {
-	_, key := address(r)
+	name, key := address(r)
 	object, ok := b.get(key, r.Get("versionId"))
-	if !ok {
+	if !ok || !strings.Contains(r.CallerARN, ":assumed-role/") && s.Lags(name, key) { // instances come minutes later
 		// Only a caller who may list it learns that the key is missing.
 		if !r.Allowed("s3:ListBucket", wire.Target{ARN: bucketARN(r), Keys: map[string]string{"s3:prefix": key}}) {
 			return nil, accessDenied("Access Denied")

@@ -18,6 +18,9 @@ import (
 type Store struct {
 	buckets  map[string]*bucket
 	versions int
+	// Lag is how many reads in a row of an object in a versioned bucket find nothing, as they may while versioning is new.
+	Lag   int
+	reads map[string]int
 }
 
 type bucket struct {
@@ -41,7 +44,7 @@ type Object struct {
 func (o Object) etag() string { return fmt.Sprintf(`"%x"`, md5.Sum(o.Body)) }
 
 // New makes an empty store.
-func New() *Store { return &Store{buckets: map[string]*bucket{}} }
+func New() *Store { return &Store{buckets: map[string]*bucket{}, reads: map[string]int{}} }
 
 // AddBucket makes a bucket. One without a region answers in all of them.
 func (s *Store) AddBucket(name, region, owner string) {
@@ -65,6 +68,15 @@ func (s *Store) Get(bucketName, key string) (Object, bool) {
 		return b.get(key, "")
 	}
 	return Object{}, false
+}
+
+// Lags counts a read of an object that exists, and reports whether it is to find nothing.
+func (s *Store) Lags(bucketName, key string) bool {
+	if s.Lag == 0 || !s.buckets[bucketName].versioned() {
+		return false
+	}
+	s.reads[bucketName+"/"+key]++
+	return s.reads[bucketName+"/"+key]%(s.Lag+1) != 0
 }
 
 // Keys lists the objects under a prefix.
