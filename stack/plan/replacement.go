@@ -58,7 +58,7 @@ func createOnly(resourceType string) (always, sometimes string, known bool) {
 	case "AWS::EC2::NatGateway":
 		return "AllocationId AvailabilityMode ConnectivityType PrivateIpAddress SubnetId VpcId", "", true
 	case "AWS::EC2::VPCEndpoint":
-		return "ResourceConfigurationArn ServiceName ServiceNetworkArn ServiceRegion VpcEndpointType VpcId", "", true
+		return "ResourceConfigurationArn ServiceName ServiceNetworkArn ServiceRegion VpcEndpointType VpcId", "DnsOptions", true
 	case cfn.LoadBalancer:
 		return "Name Scheme Type", "", true
 	case "AWS::ElasticLoadBalancingV2::TargetGroup":
