@@ -17,7 +17,7 @@ type RenderResult struct {
 	// Written is false if the files were up to date.
 	Written bool
 	// Plan leads from the last render to this one. It is nil if nothing
-	// was written, or if the last render could not be read.
+	// was written, or if the last render could not be read. A large file appears as its hash.
 	Plan *plan.Plan
 }
 

@@ -12,9 +12,15 @@ import (
 	"kube-aws/stack"
 )
 
+// Assembly is all that a render writes.
+type Assembly struct {
+	Files  stack.Rendered
+	hashes map[string]string
+}
+
 // Assemble completes what render.Stack made from these inputs with the
 // folder's own files: README.md, .gitattributes and manifest.json.
-func Assemble(cluster *config.Cluster, overrides map[string][]byte, rendered stack.Rendered) (stack.Rendered, error) {
+func Assemble(cluster *config.Cluster, overrides map[string][]byte, rendered stack.Rendered) (*Assembly, error) {
 	meta, err := stack.ParseMetadata(metadataSection(rendered[stack.TemplateFile]))
 	if err != nil {
 		return nil, err
@@ -26,12 +32,37 @@ func Assemble(cluster *config.Cluster, overrides map[string][]byte, rendered sta
 	if files[attributesFile], err = builtin.Render("rendered/gitattributes", nil); err != nil {
 		return nil, err
 	}
-	m := manifest{FormatVersion: stack.FormatVersion, Inputs: hashInputs(cluster, overrides), Outputs: make(map[string]string, len(files))}
-	for name, content := range files {
-		m.Outputs[name] = stack.Hash(content)
-	}
+	hashes := hashOutputs(files, meta)
+	m := manifest{FormatVersion: stack.FormatVersion, Inputs: hashInputs(cluster, overrides), Outputs: hashes}
 	files[stack.ManifestFile], err = m.encode()
-	return files, err
+	hashes[stack.ManifestFile] = stack.Hash(files[stack.ManifestFile])
+	return &Assembly{files, hashes}, err
+}
+
+// hashOutputs hashes each content once: groups share theirs, and the template has the node configs' hashes.
+func hashOutputs(files stack.Rendered, meta *stack.Metadata) map[string]string {
+	type identity struct {
+		first  *byte
+		length int
+	}
+	known, hashes := map[identity]string{}, make(map[string]string, len(files)+1)
+	for _, group := range meta.Groups {
+		hashes[stack.NodeConfigFile(group.Name)] = group.ConfigHash
+	}
+	for name, content := range files {
+		if hashes[name] != "" {
+			continue
+		}
+		id := identity{length: len(content)}
+		if len(content) > 0 {
+			id.first = &content[0]
+		}
+		if known[id] == "" {
+			known[id] = stack.Hash(content)
+		}
+		hashes[name] = known[id]
+	}
+	return hashes
 }
 
 // metadataSection cuts Metadata out of a template that was just rendered, which saves parsing the rest.

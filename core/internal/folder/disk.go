@@ -2,14 +2,34 @@ package folder
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"syscall"
-
-	"golang.org/x/sync/errgroup"
 )
+
+// unpolled has no effect on a plain file, but spares Go four system calls for each that it opens.
+const unpolled = syscall.O_NONBLOCK
+
+// reader reads many files through one buffer.
+type reader struct{ buffer []byte }
+
+// read gives a file whose size is known. The content lasts until the next call.
+func (r *reader) read(path string, size int64) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|unpolled, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // only read
+	r.buffer = slices.Grow(r.buffer[:0], int(size))[:size]
+	if _, err := io.ReadFull(file, r.buffer); err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, cause(err))
+	}
+	return r.buffer, nil
+}
 
 // disk makes every change to the file system, so that tests can fail each in turn.
 type disk struct {
@@ -34,14 +54,6 @@ func (d disk) rename(from, to string) error {
 	return d.do("rename", func() error { return os.Rename(from, to) })
 }
 
-func (d disk) link(from, to string) error {
-	return d.do("link", func() error { return os.Link(from, to) })
-}
-
-func (d disk) exchange(a, b string) error {
-	return d.do("exchange", func() error { return exchange(a, b) })
-}
-
 func (d disk) remove(path string) error {
 	return d.do("remove", func() error { return os.Remove(path) })
 }
@@ -52,23 +64,7 @@ func (d disk) removeDir(path string) error {
 }
 
 func (d disk) removeAll(path string) error {
-	return d.do("remove", func() error { return removeTree(path) })
-}
-
-// removeTree removes the groups' trees side by side, since freeing a directory
-// can wait for the device. Like os.RemoveAll, it follows no symbolic link.
-func removeTree(root string) error {
-	const groupDepth = 3 // rendered/nodes/GROUP
-	var removals errgroup.Group
-	removals.SetLimit(8)
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || strings.Count(path[len(root):], string(filepath.Separator)) < groupDepth {
-			return nil
-		}
-		removals.Go(func() error { return os.RemoveAll(path) })
-		return fs.SkipDir
-	})
-	return errors.Join(removals.Wait(), os.RemoveAll(root))
+	return d.do("remove", func() error { return os.RemoveAll(path) })
 }
 
 func (d disk) syncDir(path string) error {
@@ -79,7 +75,7 @@ func (d disk) syncDir(path string) error {
 func (d disk) create(path string, content []byte, mode fs.FileMode, durable bool) error {
 	var file *os.File
 	err := d.do("create", func() (err error) {
-		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|unpolled, mode)
 		return err
 	})
 	if err != nil {

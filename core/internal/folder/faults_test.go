@@ -1,13 +1,15 @@
 package folder
 
 import (
-	"errors"
+	"encoding/json"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"kube-aws/stack"
 )
 
 // transition is a write, as the states before and after it.
@@ -23,7 +25,7 @@ func transitions() []transition {
 	after := tree{"template.yaml": "2", "same": "1", "nodes/a/x": "2", "nodes/new/etc/x": "2", "nodes/a/file/x": "2", "nodes/a/dir": "2"}
 	return []transition{
 		{"first render", tree{}, after.below("rendered/"), true},
-		{"second render", before.below("rendered/"), after.below("rendered/"), canExchange},
+		{"second render", before.below("rendered/"), after.below("rendered/"), false},
 		{"vendored render", before, after, false},
 		{"first credentials", tree{}, tree{"credentials/.gitignore": "*", "credentials/ca.pem": "1", "credentials/ca-key.pem": "1", "kubeconfig": "1"}, false},
 		{
@@ -71,12 +73,9 @@ func failures() map[string]failure {
 }
 
 // faulty gives a disk on which things start to fail at the nth operation, and reports whether it got that far.
-func faulty(n int, fails failure, lacks string) (d disk, reached *bool) {
+func faulty(n int, fails failure) (d disk, reached *bool) {
 	count, reached := 0, new(bool)
 	return disk{fault: func(operation string) error {
-		if operation == lacks {
-			return errors.ErrUnsupported
-		}
 		count++
 		if *reached = count >= n; *reached && fails(operation, count-n) {
 			return syscall.ENOSPC
@@ -97,7 +96,7 @@ func (tr transition) interrupt(t *testing.T, d disk, oneStep bool) (dir string) 
 	t.Helper()
 	dir = tr.before.plant(t, t.TempDir())
 	f := must(open(t.Context(), dir, nil, d))
-	_, err := f.write(tr.files(), !strings.HasSuffix(tr.name, "render"))
+	err := f.commit(t.Context(), must(f.changes(tr.files())), !strings.HasSuffix(tr.name, "render"))
 	f.Close()
 	switch got := snapshot(t, dir); {
 	case err == nil && !maps.Equal(got, tr.after):
@@ -119,7 +118,7 @@ func (tr transition) carryOn(t *testing.T, dir string) {
 	defer f.Close()
 	tr.settled(t, dir, "after opening")
 	if !maps.Equal(snapshot(t, dir), tr.after) {
-		must(f.write(tr.files(), false))
+		check(t, f.commit(t.Context(), must(f.changes(tr.files())), false))
 	}
 	if got := snapshot(t, dir); !maps.Equal(got, tr.after) || f.Has(pendingDir) {
 		t.Fatalf("the next run left %v", got)
@@ -133,19 +132,13 @@ func TestAFaultAtEveryOperation(t *testing.T) {
 			t.Parallel()
 			runs := 0
 			for _, name := range slices.Sorted(maps.Keys(failures())) {
-				// Some file systems have no hard links, and so no exchange of whole directories.
-				for _, lacks := range []string{"", "link"} {
-					if lacks != "" && tr.name != "second render" {
-						continue
+				for n := 1; ; n++ {
+					d, reached := faulty(n, failures()[name])
+					tr.carryOn(t, tr.interrupt(t, d, tr.oneStep))
+					if !*reached {
+						break
 					}
-					for n := 1; ; n++ {
-						d, reached := faulty(n, failures()[name], lacks)
-						tr.carryOn(t, tr.interrupt(t, d, tr.oneStep && lacks == ""))
-						if !*reached {
-							break
-						}
-						runs++
-					}
+					runs++
 				}
 			}
 			t.Logf("%d faults", runs)
@@ -158,12 +151,12 @@ func TestKilledAgainWhileResuming(t *testing.T) {
 	tr, runs := transitions()[2], 0
 	for first, done := 1, false; !done; first++ {
 		for second := 1; ; second++ {
-			d, reached := faulty(first, killed, "")
+			d, reached := faulty(first, killed)
 			dir := tr.interrupt(t, d, false)
 			if done = !*reached; maps.Equal(snapshot(t, dir), tr.before) || maps.Equal(snapshot(t, dir), tr.after) {
 				break
 			}
-			d, reached = faulty(second, killed, "")
+			d, reached = faulty(second, killed)
 			if f, err := open(t.Context(), dir, nil, d); err == nil {
 				f.Close()
 			}
@@ -195,5 +188,55 @@ func TestResumingKeepsAnEditMadeSince(t *testing.T) {
 	must(Open(t.Context(), dir, nil)).Close()
 	if got, want := snapshot(t, dir), (tree{"a": "2", "b": "edited", "c": "2"}); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// An earlier release built the new directory out of hard links in "curtain", and exchanged the two.
+func TestResumingWhatAnEarlierReleaseLeft(t *testing.T) {
+	before, after := tree{"rendered/a": "1", "rendered/b": "1"}, tree{"rendered/a": "2", "rendered/b": "2"}
+	mixed := tree{"rendered/a": "2", "rendered/b": "1"}
+	one, two := stack.Hash([]byte("1")), stack.Hash([]byte("2"))
+	journal := must(json.Marshal([]map[string]string{{"name": "rendered/a", "before": one, "after": two}, {"name": "rendered/b", "before": one, "after": two}}))
+	for name, test := range map[string]struct{ visible, curtain, staged, want tree }{
+		"before the exchange": {before, after, after, before},
+		"behind the curtain":  {after, mixed, tree{"rendered/b": "2"}, after},
+		"without a curtain":   {mixed, nil, tree{"rendered/b": "2"}, after},
+	} {
+		dir := test.visible.plant(t, t.TempDir())
+		tree{".kube-aws-pending/journal.json": string(journal), ".kube-aws-pending/.gitignore": "*\n"}.plant(t, dir)
+		test.curtain.below(".kube-aws-pending/curtain/").plant(t, dir)
+		test.staged.below(".kube-aws-pending/new/").plant(t, dir)
+		f := must(Open(t.Context(), dir, nil))
+		f.Close()
+		if got := snapshot(t, dir); !maps.Equal(got, test.want) || f.Has(pendingDir) {
+			t.Errorf("killed %s: got %v, want %v and no journal", name, got, test.want)
+		}
+	}
+}
+
+// Git ignores the journal, so a commit of a half-written folder can never be completed.
+func TestACopyOfAHalfWrittenRenderIsNotDeployed(t *testing.T) {
+	for _, dir := range []string{RenderedDir, "."} {
+		version := func(n string) tree {
+			return tree{stack.TemplateFile: template + "#" + n, "nodes/controller.ign": n, "nodes/etcd-0.ign": n, motd: n}
+		}
+		refused := 0
+		for n, reached := 1, new(true); *reached; n++ {
+			f := openTree(t, tree{ConfigFile: settings})
+			check(t, render(t, f, dir, version("1"), false))
+			f.disk, reached = faulty(n, killed)
+			_ = render(t, f, dir, version("2"), false) // it is meant to fail
+			clone := snapshot(t, f.dir)
+			delete(clone, ConfigFile) // vendored, the folder has the fewest checks
+			files, _, err := openTree(t, clone).Deployable()
+			if err != nil {
+				refused++
+			} else if v := string(files["nodes/controller.ign"]); v != string(files["nodes/etcd-0.ign"]) || string(files[stack.TemplateFile]) != template+"#"+v {
+				t.Fatalf("killed at operation %d, the folder would deploy %q", n, files)
+			}
+		}
+		if refused == 0 {
+			t.Error("no fault left a write half done")
+		}
 	}
 }

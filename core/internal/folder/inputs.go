@@ -43,24 +43,20 @@ func (f *Folder) Config() (cluster *config.Cluster, warnings []string, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := f.ReadFile(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	return config.Parse(f.Path(name), data)
+	return config.Load(f.Path(name))
 }
 
 // Credentials reads the files under credentials/, by their names there. Without the folder it returns none.
 func (f *Folder) Credentials() (map[string][]byte, error) {
 	return readTree(f.Path(CredentialsDir), func(name string) bool {
 		return name == ".git" || strings.HasPrefix(name, "..") // a mounted Kubernetes Secret's own entries
-	})
+	}, func(string, int64) error { return nil })
 }
 
 // Overrides reads the files under overrides/, by their names there. Text gets LF
 // line ends, so that a CRLF checkout renders the same bytes.
-func (f *Folder) Overrides() (map[string][]byte, error) {
-	files, err := readTree(f.Path(OverridesDir), litter)
+func (f *Folder) Overrides(cluster *config.Cluster) (map[string][]byte, error) {
+	files, err := readTree(f.Path(OverridesDir), litter, (&scale{folder: f, cluster: cluster}).admit)
 	for name, content := range files {
 		files[name] = withLF(content)
 	}
@@ -83,8 +79,9 @@ func withLF(content []byte) []byte {
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }
 
-// readTree follows symbolic links, by which clusters share files.
-func readTree(root string, skip func(name string) bool) (map[string][]byte, error) {
+// readTree follows symbolic links, by which clusters share files. It reads
+// nothing until admit has passed the name and size of every file and folder.
+func readTree(root string, skip func(name string) bool, admit func(name string, size int64) error) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	if _, err := os.Lstat(root); absent(err) {
 		return files, nil
@@ -97,12 +94,15 @@ func readTree(root string, skip func(name string) bool) (map[string][]byte, erro
 		case err != nil:
 			return err
 		case info.Mode().IsRegular() && name != "":
-			files[name], err = os.ReadFile(path)
-			return err
+			files[name] = nil
+			return admit(name, info.Size())
 		case !info.IsDir():
 			return fmt.Errorf("%s is neither a folder nor a plain file in one", path)
 		case slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) }):
 			return fmt.Errorf("%s links to a folder above itself", path)
+		}
+		if err := admit(name, 0); err != nil {
+			return err
 		}
 		entries, err := os.ReadDir(path)
 		for _, entry := range entries {
@@ -114,6 +114,12 @@ func readTree(root string, skip func(name string) bool) (map[string][]byte, erro
 	}
 	if err := visit("", nil); err != nil {
 		return nil, err
+	}
+	for name := range files {
+		var err error
+		if files[name], err = os.ReadFile(under(root, name)); err != nil {
+			return nil, err
+		}
 	}
 	return files, nil
 }

@@ -1,8 +1,11 @@
 package folder
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -14,22 +17,25 @@ import (
 
 // Output is the difference between a new render and the folder that it goes to.
 type Output struct {
-	// Previous holds the files of the last render as they are now. It is empty if there was none.
+	// Previous is the last render as it is now, as Abridge would give it. It is empty if there was none.
 	Previous stack.Rendered
 
 	added, changed, removed []string
 	folder                  *Folder
 	dir                     string
-	files                   stack.Rendered
+	wanted                  *Assembly
+	changes                 []change
+	reader                  reader
 	// edited and unlisted name the files in the way that the manifest lists, and does not.
 	edited, unlisted []string
 	damage           error
 }
 
-// Compare finds what it takes to put the files that Assemble gave into dir:
+// Compare finds what it takes to put an Assembly into dir:
 // RenderedDir in a cluster folder, "." in a vendored one.
-func (f *Folder) Compare(dir string, files stack.Rendered) (*Output, error) {
-	o := &Output{Previous: stack.Rendered{}, folder: f, dir: dir, files: files}
+func (f *Folder) Compare(ctx context.Context, dir string, wanted *Assembly) (*Output, error) {
+	files := wanted.Files
+	o := &Output{Previous: stack.Rendered{}, folder: f, dir: dir, wanted: wanted}
 	owned, err := o.readManifest()
 	if err != nil {
 		return nil, err
@@ -43,9 +49,12 @@ func (f *Folder) Compare(dir string, files stack.Rendered) (*Output, error) {
 		survey.removed[path.Join(dir, name)] = !kept
 	}
 	for _, name := range slices.Compact(names) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		info, err := survey.find(path.Join(dir, name))
 		if err == nil {
-			err = o.compareFile(name, info != nil, owned[name])
+			err = o.compareFile(name, info, owned[name])
 		}
 		if err != nil {
 			return nil, err
@@ -74,25 +83,36 @@ func (o *Output) readManifest() (map[string]string, error) {
 	return m.Outputs, nil
 }
 
-// compareFile sorts one file into the lists. The hash is empty if the manifest has none for it.
-func (o *Output) compareFile(name string, exists bool, hash string) error {
-	wanted, isWanted := o.files[name]
-	if !exists {
+// compareFile sorts one file into the lists. The info is nil if there is no such
+// file, and the hash is empty if the manifest has none for it.
+func (o *Output) compareFile(name string, info fs.FileInfo, hash string) error {
+	wanted, isWanted := o.wanted.Files[name]
+	next := change{Name: path.Join(o.dir, name), After: o.wanted.hashes[name], content: wanted, mode: 0o644}
+	if info == nil {
 		if isWanted {
-			o.added = append(o.added, name)
+			o.added, o.changes = append(o.added, name), append(o.changes, next)
 		}
 		return nil
 	}
-	content, err := os.ReadFile(o.Path(name))
+	content, err := o.reader.read(o.Path(name), info.Size())
 	if err != nil {
 		return err
 	}
 	if isWanted && sameText(content, wanted) {
-		o.Previous[name] = wanted
+		if Planned(name) {
+			o.Previous[name] = abridge(name, wanted)
+		}
 		return nil
 	}
-	content, intact := asRendered(content, hash)
-	o.Previous[name] = content
+	next.Before, next.mode = stack.Hash(content), info.Mode().Perm()
+	o.changes = append(o.changes, next)
+	intact := next.Before == hash
+	if !intact {
+		content, intact = asRendered(content, hash)
+	}
+	if Planned(name) {
+		o.Previous[name] = bytes.Clone(abridge(name, content))
+	}
 	switch {
 	case intact, name == stack.ManifestFile && o.damage == nil:
 	case hash != "":
@@ -154,19 +174,11 @@ func (o *Output) kinds() []difference {
 
 // Write brings the folder up to date. Without force it loses no edit. Even with
 // force it overwrites nothing in a vendored folder that no render put there.
-func (o *Output) Write(force bool) error {
+func (o *Output) Write(ctx context.Context, force bool) error {
 	if err := o.check(force); err != nil {
 		return err
 	}
-	var files []File
-	for _, name := range slices.Concat(o.added, o.changed) {
-		files = append(files, File{Name: path.Join(o.dir, name), Content: o.files[name]})
-	}
-	for _, name := range o.removed {
-		files = append(files, File{Name: path.Join(o.dir, name), Remove: true})
-	}
-	_, err := o.folder.write(files, false)
-	return err
+	return o.folder.commit(ctx, o.changes, false)
 }
 
 func (o *Output) check(force bool) error {

@@ -29,11 +29,11 @@ func render(t *testing.T, f *Folder, dir string, nodeFiles tree, force bool) err
 	for name, content := range nodeFiles {
 		files[name] = []byte(content)
 	}
-	output, err := f.Compare(dir, must(Assemble(cluster, must(f.Overrides()), files)))
+	output, err := f.Compare(t.Context(), dir, must(Assemble(cluster, must(f.Overrides(cluster)), files)))
 	if err != nil {
 		return err
 	}
-	return output.Write(force)
+	return output.Write(t.Context(), force)
 }
 
 func rendered(t *testing.T) *Folder {
@@ -166,11 +166,11 @@ func TestOverridesFollowLinksAndKeepBinaries(t *testing.T) {
 	const binary = "\x00\r\n"
 	f := openTree(t, tree{"shared/blob": binary})
 	symlink(t, f.Path("shared"), f.Path("overrides/nodes"))
-	if got := must(f.Overrides()); string(got["nodes/blob"]) != binary {
+	if got := must(f.Overrides(&config.Cluster{})); string(got["nodes/blob"]) != binary {
 		t.Errorf("got %q", got)
 	}
 	symlink(t, f.Path(OverridesDir), f.Path("shared/loop"))
-	_, err := f.Overrides()
+	_, err := f.Overrides(&config.Cluster{})
 	wantError(t, err, "above itself")
 }
 

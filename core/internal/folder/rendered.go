@@ -21,7 +21,7 @@ var ErrStale = errors.New("the rendered files are out of date")
 
 // Render is a rendered folder as read from disk.
 type Render struct {
-	// Files has each file that the manifest lists and that exists, with the line ends it was rendered with.
+	// Files has those of the manifest's files that exist and are Planned, with the line ends it was rendered with.
 	Files stack.Rendered
 	// Edited and Missing name, sorted, the files that are not as the manifest says.
 	Edited, Missing []string
@@ -62,7 +62,9 @@ func readRender(read func(name string) ([]byte, error)) (*Render, error) {
 			return nil, err
 		}
 		content, intact := asRendered(content, manifest.Outputs[name])
-		render.Files[name] = content
+		if Planned(name) {
+			render.Files[name] = content
+		}
 		if !intact {
 			render.Edited = append(render.Edited, name)
 		}
@@ -127,7 +129,7 @@ func (f *Folder) Deployable() (files stack.Rendered, warnings []string, err erro
 
 // deployed reports whether a rendered file goes to AWS.
 func deployed(name string) bool {
-	return name == stack.TemplateFile || name == stack.PolicyFile || path.Dir(name)+"/" == stack.NodeTree("")
+	return name == stack.TemplateFile || name == stack.PolicyFile || isNodeConfig(name)
 }
 
 func (f *Folder) checkFresh(m *manifest) error {
@@ -137,7 +139,7 @@ func (f *Folder) checkFresh(m *manifest) error {
 	} else if err != nil {
 		return err
 	}
-	overrides, err := f.Overrides()
+	overrides, err := f.Overrides(cluster)
 	if err != nil {
 		return err
 	}

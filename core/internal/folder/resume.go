@@ -48,7 +48,7 @@ func (f *Folder) finish(changes []change) error {
 			left = append(left, change)
 		}
 	}
-	if err := f.move(f.dir, left); err != nil {
+	if err := f.apply(left); err != nil {
 		return err
 	}
 	return f.syncParents("", left)

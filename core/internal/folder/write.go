@@ -1,10 +1,12 @@
 package folder
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 )
@@ -14,7 +16,6 @@ import (
 const (
 	pendingDir  = ".kube-aws-pending"
 	stagedDir   = pendingDir + "/new"
-	curtainDir  = pendingDir + "/curtain"
 	journalFile = pendingDir + "/journal.json"
 	ignoreFile  = pendingDir + "/.gitignore"
 )
@@ -47,33 +48,43 @@ func (c change) removes() bool { return c.After == "" }
 // files that it changed. A file that is already as asked stays untouched. No
 // write passes through a symbolic link.
 func (f *Folder) Write(files ...File) (changed []string, err error) {
-	return f.write(files, true)
-}
-
-// write syncs only if durable: rendered files can be made again, keys cannot.
-func (f *Folder) write(files []File, durable bool) ([]string, error) {
 	changes, err := f.changes(files)
-	if err != nil || len(changes) == 0 {
+	if err == nil {
+		err = f.commit(context.Background(), changes, true)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err = f.stage(changes, durable); err == nil {
-		err = f.apply(changes, durable)
+	for _, change := range changes {
+		changed = append(changed, change.Name)
+	}
+	return changed, nil
+}
+
+// commit makes changes that are sorted by name. It syncs only if durable: rendered
+// files can be made again, keys cannot. Once they are staged, ctx no longer stops it.
+func (f *Folder) commit(ctx context.Context, changes []change, durable bool) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	err := f.stage(ctx, changes, durable)
+	if err == nil {
+		err = f.apply(changes)
+	}
+	if err == nil && durable {
+		err = f.syncParents("", changes)
 	}
 	if err != nil && slices.ContainsFunc(changes, f.arrived) {
-		return nil, fmt.Errorf("%w; the next kube-aws command in this folder finishes the write", err)
+		return fmt.Errorf("%w; the next kube-aws command in this folder finishes the write", err)
 	}
 	_ = f.discard() // the next Open tries again
 	if err != nil {
-		return nil, fmt.Errorf("%w; nothing was changed", err)
+		return fmt.Errorf("%w; nothing was changed", err)
 	}
-	names := make([]string, len(changes))
-	for i, change := range changes {
-		names[i] = change.Name
-	}
-	return names, nil
+	return nil
 }
 
-func (f *Folder) stage(changes []change, durable bool) error {
+func (f *Folder) stage(ctx context.Context, changes []change, durable bool) error {
 	if err := f.disk.mkdir(f.Path(pendingDir), 0o700); err != nil {
 		return err
 	}
@@ -86,6 +97,9 @@ func (f *Folder) stage(changes []change, durable bool) error {
 	}
 	tree := f.disk.tree(f.Path(stagedDir))
 	for _, change := range changes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if change.removes() {
 			continue
 		}
@@ -127,7 +141,14 @@ func (f *Folder) syncParents(prefix string, changes []change) error {
 
 // discard removes pendingDir: first the journal, last what hides the rest from git.
 func (f *Folder) discard() error {
-	for _, name := range []string{journalFile, stagedDir, curtainDir, pendingDir} {
+	names := []string{journalFile}
+	entries, _ := os.ReadDir(f.Path(pendingDir)) // whatever this misses goes with the directory
+	for _, entry := range entries {
+		if name := pendingDir + "/" + entry.Name(); name != journalFile && name != ignoreFile {
+			names = append(names, name)
+		}
+	}
+	for _, name := range append(names, pendingDir) {
 		if err := f.disk.removeAll(f.Path(name)); err != nil {
 			return err
 		}

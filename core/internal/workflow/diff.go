@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"strings"
 
 	"kube-aws/core/internal/folder"
@@ -109,14 +108,10 @@ func (s *Session) readEarlierRender(ctx context.Context, against string) (stack.
 	return withTemplate(render, err)
 }
 
-// neededToCompare leaves out the nodes' trees, whose files are in their Ignition configs too.
+// neededToCompare takes the config too, which tells a cluster without its render from no cluster.
 func neededToCompare(name string) bool {
 	name = strings.TrimPrefix(name, folder.RenderedDir+"/")
-	switch name {
-	case stack.ManifestFile, stack.TemplateFile, stack.PolicyFile, folder.ConfigFile, "cluster.yml":
-		return true
-	}
-	return path.Dir(name) == "iam" || name == stack.NodeConfigFile(strings.TrimSuffix(path.Base(name), ".ign"))
+	return folder.Planned(name) || name == stack.ManifestFile || name == folder.ConfigFile || name == "cluster.yml"
 }
 
 // neededFiles hides the files that are not neededToCompare, which are most.

@@ -83,18 +83,19 @@ func (s *Session) render(ctx context.Context, options RenderOptions, withCredent
 }
 
 // renderFiles renders a cluster in memory.
-func (s *Session) renderFiles(ctx context.Context, f *folder.Folder, cluster *config.Cluster) (stack.Rendered, error) {
-	overrides, err := f.Overrides()
+func (s *Session) renderFiles(ctx context.Context, f *folder.Folder, cluster *config.Cluster) (*folder.Assembly, error) {
+	overrides, err := f.Overrides(cluster)
 	if err != nil {
 		return nil, err
 	}
 	type rendering struct {
-		files    stack.Rendered
+		files    *folder.Assembly
 		warnings []string
 	}
 	made, err := interruptible(ctx, func() (made rendering, err error) {
-		if made.files, made.warnings, err = render.Stack(cluster, overrides); err == nil {
-			made.files, err = folder.Assemble(cluster, overrides, made.files)
+		var rendered stack.Rendered
+		if rendered, made.warnings, err = render.Stack(cluster, overrides); err == nil {
+			made.files, err = folder.Assemble(cluster, overrides, rendered)
 		}
 		return made, err
 	})
@@ -134,8 +135,8 @@ func realPath(path string) string {
 }
 
 // publish writes the files, or with Check compares them, and sums up.
-func (s *Session) publish(ctx context.Context, target *folder.Folder, dir string, files stack.Rendered, options RenderOptions) (result RenderResult, err error) {
-	output, err := target.Compare(dir, files)
+func (s *Session) publish(ctx context.Context, target *folder.Folder, dir string, files *folder.Assembly, options RenderOptions) (result RenderResult, err error) {
+	output, err := target.Compare(ctx, dir, files)
 	if err != nil {
 		return result, err
 	}
@@ -148,18 +149,21 @@ func (s *Session) publish(ctx context.Context, target *folder.Folder, dir string
 		s.Note(strings.TrimSuffix(output.Listing(), "\n"))
 		return result, worded{outOfDate(where, output, "render it again without --check"), ErrOutOfDate}
 	}
-	if err := output.Write(options.Force); err != nil {
+	if err := output.Write(ctx, options.Force); err != nil {
 		return result, err
 	}
 	target.Close()
 	result.Written = true
 	s.notef("Rendered %s (%s).\n", where, output.Tally())
-	p, err := planRender(output.Previous, files)
-	if err != nil {
+	abridged := folder.Abridge(files.Files)
+	p, err := interruptible(ctx, func() (*plan.Plan, error) { return planRender(output.Previous, abridged) })
+	if ctx.Err() != nil {
+		return result, ctx.Err()
+	} else if err != nil {
 		s.Warn("cannot compare with the last render: " + err.Error())
 		return result, nil
 	}
-	result.Plan, err = s.summarise(ctx, p, files)
+	result.Plan, err = s.summarise(ctx, p, abridged)
 	return result, err
 }
 
@@ -202,6 +206,6 @@ func (s *Session) planSinceCommit(ctx context.Context, files stack.Rendered) *pl
 	if err != nil || committed == nil {
 		return nil
 	}
-	p, _ := planRender(committed, files)
+	p, _ := planRender(folder.Abridge(committed), files)
 	return p
 }

@@ -34,9 +34,13 @@ func (s *Session) validateInputs(ctx context.Context, f *folder.Folder) (stack.R
 	if err != nil {
 		return nil, err
 	}
-	files, renderErr := s.renderFiles(ctx, f, cluster)
+	var files stack.Rendered
+	made, renderErr := s.renderFiles(ctx, f, cluster)
+	if renderErr == nil {
+		files = made.Files
+	}
 	if renderErr == nil && f.Has(folder.RenderedDir) {
-		if output, err := f.Compare(folder.RenderedDir, files); err != nil {
+		if output, err := f.Compare(ctx, folder.RenderedDir, made); err != nil {
 			s.Warn(err.Error())
 		} else if !output.Current() {
 			s.Warn(outOfDate(output.Path("."), output, "run `kube-aws render stack`"))

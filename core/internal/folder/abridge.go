@@ -1,0 +1,58 @@
+package folder
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"strings"
+
+	"kube-aws/stack"
+)
+
+// Planned reports whether a plan reads a rendered file. It leaves out the
+// nodes' trees, whose files are in their Ignition configs too.
+func Planned(name string) bool {
+	return name == stack.TemplateFile || name == stack.PolicyFile || path.Dir(name) == "iam" || isNodeConfig(name)
+}
+
+func isNodeConfig(name string) bool {
+	group, isConfig := strings.CutSuffix(path.Base(name), ".ign")
+	return isConfig && name == stack.NodeConfigFile(group)
+}
+
+// Abridge keeps of a render what a summary needs, which names the files that change and shows none.
+// A large file, which each group's config holds anew, shrinks to a line with its hash.
+func Abridge(files stack.Rendered) stack.Rendered {
+	kept := stack.Rendered{}
+	for name, content := range files {
+		if Planned(name) {
+			kept[name] = abridge(name, content)
+		}
+	}
+	return kept
+}
+
+func abridge(name string, content []byte) []byte {
+	const (
+		source = `"source":"data:`
+		large  = 128 << 10
+	)
+	if len(content) < large || !isNodeConfig(name) {
+		return content
+	}
+	var short []byte
+	for {
+		before, rest, found := bytes.Cut(content, []byte(source))
+		end := bytes.IndexByte(rest, '"')
+		if !found || end < 0 {
+			return append(short, content...)
+		}
+		short = append(append(short, before...), source...)
+		if data := rest[:end]; len(data) < large {
+			short = append(short, data...)
+		} else {
+			short = fmt.Appendf(short, ",a%%20large%%20file%%20%s%%0A", stack.Hash(data))
+		}
+		content = rest[end:]
+	}
+}
