@@ -1,0 +1,238 @@
+//go:build linux
+
+package rig
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+
+	"kube-aws/e2e/internal/standin"
+)
+
+// What every cluster has.
+const (
+	Stack             = "demo"
+	KubernetesVersion = "v1.34.3"
+	region            = "us-west-2"
+	mirrorHost        = "mirror.test"
+)
+
+// Options shape a cluster. The zero value has one etcd member, one controller and one worker, in the group pool-general.
+type Options struct {
+	// Etcd, Controller, Pool and Downloads are entries of those mappings in cluster.yaml, such as "count: 3".
+	Etcd, Controller, Pool, Downloads string
+	// Booting names a group whose instances leave it to the test to signal. The stack stays in creation until it does.
+	Booting string
+}
+
+func (o Options) config() string {
+	return fmt.Sprintf(`clusterName: %s
+region: %s
+availabilityZone: %[2]sa
+kubernetesVersion: %s
+amiId: ami-0123456789abcdef0
+etcd: {%s}
+controller: {%s}
+worker: {nodePools: [{name: general, %s}]}
+downloads: {kubernetes: "http://%s/kubernetes", etcd: "http://%[7]s/etcd", cniPlugins: "http://%[7]s/cni", %s}
+`, Stack, region, KubernetesVersion, cmp.Or(o.Etcd, "count: 1"), cmp.Or(o.Controller, "count: 1"), cmp.Or(o.Pool, "count: 1"), mirrorHost, o.Downloads)
+}
+
+// Cluster is a stack that `kube-aws up` made in an account of its own.
+type Cluster struct {
+	AWS        *standin.Server
+	Kubernetes *Kubernetes
+	Etcd       *Etcd
+	// Mirror answers the nodes' downloads.
+	Mirror http.Handler
+
+	*clock
+	t        *testing.T
+	dir      string
+	endpoint string
+	programs map[string]string
+	nodes    map[string]*Node
+	// asked hears that kube-aws has called AWS.
+	asked chan struct{}
+}
+
+// New deploys a cluster. No script runs until the test starts it.
+func New(t *testing.T, options Options) *Cluster {
+	t.Helper()
+	c := &Cluster{
+		t: t, programs: findPrograms(t), clock: newClock(t), nodes: map[string]*Node{},
+		Mirror: http.NotFoundHandler(), asked: make(chan struct{}, 1),
+	}
+	c.Kubernetes, c.Etcd = newKubernetes(c), &Etcd{c: c}
+	launcher := &launcher{c: c, booting: options.Booting, booted: make(chan struct{}, 1)}
+	c.AWS = standin.New(standin.Options{Launcher: launcher})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c.AWS.ServeHTTP(w, r)
+		poke(c.asked)
+	}))
+	c.endpoint, c.dir = server.URL, c.tempDir()
+	t.Cleanup(func() {
+		c.AWS.Close()
+		server.Close()
+		c.checkPermissions()
+	})
+	c.render(options.config())
+	select {
+	case <-launcher.booted:
+	case up := <-c.startKubeAWS("up --yes"):
+		c.check(up.err)
+	}
+	c.Etcd.found()
+	return c
+}
+
+// renders holds a folder for each cluster.yaml, since keys take time to make.
+var renders sync.Map
+
+func (c *Cluster) render(config string) {
+	c.t.Helper()
+	once, _ := renders.LoadOrStore(config, sync.OnceValues(func() (string, error) {
+		if err := os.WriteFile(filepath.Join(c.dir, "cluster.yaml"), []byte(config), 0o644); err != nil {
+			return "", err
+		}
+		if rendered := <-c.startKubeAWS("render"); rendered.err != nil {
+			return "", rendered.err
+		}
+		return c.dir, os.Rename(c.dir, c.dir+".rendered")
+	}))
+	dir, err := once.(func() (string, error))()
+	c.check(err)
+	c.check(exec.Command(c.programs["cp"], "--archive", "--no-target-directory", dir+".rendered", c.dir).Run())
+}
+
+func (c *Cluster) tempDir() string {
+	dir, err := os.MkdirTemp(scratch, "")
+	c.check(err)
+	return dir
+}
+
+type outcome struct {
+	output string
+	err    error
+}
+
+func (c *Cluster) startKubeAWS(line string) <-chan outcome {
+	self, err := os.Executable()
+	c.check(err)
+	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
+	command := exec.CommandContext(ctx, self, strings.Fields(line)...)
+	command.Dir, command.Env = c.dir, append(standin.Env(c.endpoint), asKubeAWS+"=1", "HOME="+c.dir)
+	ended := make(chan outcome, 1)
+	go func() {
+		defer cancel()
+		output, err := command.CombinedOutput()
+		if err != nil {
+			err = fmt.Errorf("kube-aws %s: %w\n%s", line, err, output)
+		}
+		ended <- outcome{string(output), err}
+	}()
+	return ended
+}
+
+// KubeAWS runs a command in the cluster's folder. The clock moves on whenever it calls AWS, so that scripts can answer it.
+// An error holds the output too.
+func (c *Cluster) KubeAWS(line string) (string, error) {
+	c.t.Helper()
+	for ended := c.startKubeAWS(line); ; {
+		select {
+		case result := <-ended:
+			return result.output, result.err
+		case <-c.asked:
+			c.step()
+		}
+	}
+}
+
+// Instances lists those of a group, such as etcd-0, controller or pool-general, oldest first.
+func (c *Cluster) Instances(group string) []standin.Instance {
+	return slices.DeleteFunc(c.AWS.Instances(), func(i standin.Instance) bool { return i.Tags["kube-aws:group"] != group })
+}
+
+// Kill ends an instance without its hook, and waits until it is gone. Its group launches another.
+func (c *Cluster) Kill(instanceID string) {
+	c.AWS.Kill(instanceID)
+	c.AWS.Settle()
+}
+
+// Await waits in real time for the stand-in, which works in the background.
+func (c *Cluster) Await(what string, condition func() bool) {
+	c.t.Helper()
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			c.t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+// checkPermissions fails a test whose scripts went beyond their role, even if they carried on.
+// S3 also denies a key that is missing, so reads are left to the tests.
+func (c *Cluster) checkPermissions() {
+	for _, call := range c.AWS.Calls() {
+		denied := slices.Contains([]string{"AccessDenied", "UnauthorizedOperation"}, call.Error) && call.Action != "GetObject"
+		if denied || call.Error == "SignatureDoesNotMatch" {
+			c.t.Errorf("%s got %s for %s on %s", call.Caller, call.Error, call.Action, call.Resource)
+		}
+	}
+}
+
+func (c *Cluster) check(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func poke(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}
+
+// launcher signals for instances and does nothing else, so that all the rest is the scripts' work.
+type launcher struct {
+	c       *Cluster
+	booting string
+	booted  chan struct{}
+}
+
+func (l *launcher) Launch(ctx context.Context, instance standin.Instance) error {
+	if instance.Tags["kube-aws:group"] == l.booting {
+		poke(l.booted)
+		return nil
+	}
+	if !strings.HasSuffix(l.c.AWS.StackStatus(instance.Stack), "_IN_PROGRESS") {
+		return nil
+	}
+	keys := standin.Operator()
+	client := cloudformation.New(cloudformation.Options{
+		Region: region, BaseEndpoint: &l.c.endpoint, Credentials: credentials.NewStaticCredentialsProvider(keys.AccessKeyID, keys.SecretAccessKey, ""),
+	})
+	_, err := client.SignalResource(ctx, &cloudformation.SignalResourceInput{
+		StackName: &instance.Stack, LogicalResourceId: &instance.Group, UniqueId: &instance.ID, Status: "SUCCESS",
+	})
+	return err
+}
+
+func (*launcher) AttachVolume(context.Context, standin.Instance, standin.Volume) error { return nil }
+
+func (*launcher) Terminate(context.Context, standin.Instance) error { return nil }

@@ -1,0 +1,253 @@
+//go:build linux
+
+package rig
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/json"
+	"encoding/pem"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kubernetes is a fake API server, with what the controller manager and kubelets would add to it.
+// Its maps are by name. A kubelet may change only its own Node and Pods, and sees no certificate requests.
+type Kubernetes struct {
+	Nodes    map[string]*KubeNode
+	Pods     map[string]*Pod
+	Requests map[string]*Request
+	Leases   map[string]*Lease
+	Events   []Event
+	// Fail makes the requests that it picks end in a server error.
+	Fail func(*http.Request) bool
+	// NoControllerManager leaves cordoned Nodes without their taint.
+	NoControllerManager bool
+	// Routes takes more handlers, which run with the cluster locked. A request without one fails the test.
+	Routes *http.ServeMux
+
+	c *Cluster
+}
+
+func newKubernetes(c *Cluster) *Kubernetes {
+	k := &Kubernetes{
+		Nodes: map[string]*KubeNode{}, Pods: map[string]*Pod{}, Requests: map[string]*Request{}, Leases: map[string]*Lease{},
+		Routes: http.NewServeMux(), c: c,
+	}
+	const (
+		requests = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
+		lease    = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/{name}"
+	)
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET /api/v1/nodes":    adminOnly(k.listNodes),
+		"/api/v1/nodes/{name}": k.node,
+		"GET /api/v1/pods":     k.listPods,
+		"POST /api/v1/namespaces/{namespace}/pods/{name}/eviction": k.evict,
+		"POST /api/v1/namespaces/default/events":                   k.record,
+		"GET " + requests:                                          adminOnly(k.watchRequests),
+		"PATCH " + requests + "/{name}/approval":                   adminOnly(object(k.Requests)),
+		lease:                                                      adminOnly(object(k.Leases)),
+	} {
+		k.Routes.Handle(pattern, handler)
+	}
+	return k
+}
+
+// Register adds a Ready Node. The role is controller or worker.
+func (k *Kubernetes) Register(name, role string) *KubeNode {
+	node := &KubeNode{Meta: Meta{Name: name, Labels: map[string]string{"kube-aws/role": role}}}
+	if role == "controller" {
+		node.Labels["node-role.kubernetes.io/control-plane"] = ""
+	}
+	node.SetReady(true)
+	k.Nodes[name] = node
+	return node
+}
+
+// Join does what a kubelet does: it leaves its certificate on the node, and registers it.
+func (n *Node) Join() *KubeNode {
+	c := n.c
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	c.check(err)
+	ca := c.keyPair("node-ca")
+	certificate, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
+		Subject:   pkix.Name{CommonName: "system:node:" + n.ID, Organization: []string{"system:nodes"}},
+		NotBefore: ca.Leaf.NotBefore, NotAfter: ca.Leaf.NotAfter, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}, ca.Leaf, key.Public(), ca.PrivateKey)
+	c.check(err)
+	encodedKey, err := x509.MarshalECPrivateKey(key)
+	c.check(err)
+	n.Write("/var/lib/kubelet/pki/kubelet-client-current.pem", string(slices.Concat(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encodedKey}))))
+	n.Write("/run/flannel/subnet.env", "")
+	return c.Kubernetes.Register(n.ID, n.Setting("ROLE"))
+}
+
+// AddPod runs a pod on a Node, in the namespace default, under an owner of that kind.
+func (k *Kubernetes) AddPod(name, node, owner string) *Pod {
+	k.Pods[name] = &Pod{Meta: Meta{Name: name, Namespace: "default", Owners: []Owner{{owner}}}, Status: Status{Phase: "Running"}, Node: node}
+	return k.Pods[name]
+}
+
+func (k *Kubernetes) serve(w http.ResponseWriter, r *http.Request) {
+	maps.DeleteFunc(k.Pods, func(_ string, pod *Pod) bool { return !pod.Deleted.IsZero() && !pod.Deleted.After(k.c.now) })
+	_, pattern := k.Routes.Handler(r)
+	switch {
+	case k.Fail != nil && k.Fail(r):
+		refuse(w, http.StatusInternalServerError, "InternalError")
+	case slices.Contains([]string{"/readyz", "/healthz", "/version"}, r.URL.Path):
+	case len(r.TLS.PeerCertificates) == 0:
+		refuse(w, http.StatusUnauthorized, "Unauthorized")
+	case pattern == "":
+		k.c.t.Errorf("the fake API server does not know %s %s", r.Method, r.URL)
+		refuse(w, http.StatusNotImplemented, "")
+	default:
+		k.Routes.ServeHTTP(w, r)
+	}
+}
+
+// mayActFor is true for that node's kubelet, and for every caller that is no kubelet.
+func mayActFor(r *http.Request, node string) bool {
+	own, isKubelet := strings.CutPrefix(r.TLS.PeerCertificates[0].Subject.CommonName, "system:node:")
+	return !isKubelet || own == node
+}
+
+func adminOnly(handle http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if mayActFor(r, "") {
+			handle(w, r)
+		} else {
+			refuse(w, http.StatusForbidden, "Forbidden")
+		}
+	}
+}
+
+// object serves one object. Decoding into it is as good as a merge patch.
+func object[T any](all map[string]*T) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		found := all[r.PathValue("name")]
+		switch {
+		case found == nil:
+			refuse(w, http.StatusNotFound, "NotFound")
+		case r.Method == http.MethodDelete:
+			delete(all, r.PathValue("name"))
+		case r.Method == http.MethodPatch && (r.Header.Get("Content-Type") != "application/merge-patch+json" || json.NewDecoder(r.Body).Decode(found) != nil):
+			refuse(w, http.StatusBadRequest, "BadRequest")
+		default:
+			reply(w, found)
+		}
+	}
+}
+
+func (k *Kubernetes) node(w http.ResponseWriter, r *http.Request) {
+	if !mayActFor(r, r.PathValue("name")) {
+		refuse(w, http.StatusForbidden, "Forbidden")
+		return
+	}
+	taint := Taint{"node.kubernetes.io/unschedulable"}
+	if node := k.Nodes[r.PathValue("name")]; node != nil && node.Spec.Unschedulable && !k.NoControllerManager && !slices.Contains(node.Spec.Taints, taint) {
+		node.Spec.Taints = append(node.Spec.Taints, taint)
+	}
+	object(k.Nodes)(w, r)
+}
+
+// listNodes takes a selector that is one label's name.
+func (k *Kubernetes) listNodes(w http.ResponseWriter, r *http.Request) {
+	type row struct {
+		Cells []string `json:"cells"`
+	}
+	nodes, rows := []*KubeNode{}, []row{}
+	for _, name := range slices.Sorted(maps.Keys(k.Nodes)) {
+		node, selector := k.Nodes[name], r.FormValue("labelSelector")
+		if _, selected := node.Labels[selector]; selected || selector == "" {
+			status := map[bool]string{true: "Ready", false: "NotReady"}[node.Status.Is("Ready")]
+			if node.Spec.Unschedulable {
+				status += ",SchedulingDisabled"
+			}
+			nodes, rows = append(nodes, node), append(rows, row{[]string{name, status}})
+		}
+	}
+	if strings.Contains(r.Header.Get("Accept"), "as=Table") {
+		reply(w, map[string][]row{"rows": rows})
+	} else {
+		reply(w, map[string][]*KubeNode{"items": nodes})
+	}
+}
+
+func (k *Kubernetes) listPods(w http.ResponseWriter, r *http.Request) {
+	node := strings.TrimPrefix(r.FormValue("fieldSelector"), "spec.nodeName=")
+	if !mayActFor(r, node) {
+		refuse(w, http.StatusForbidden, "Forbidden")
+		return
+	}
+	pods := []*Pod{}
+	for _, name := range slices.Sorted(maps.Keys(k.Pods)) {
+		if node == "" || k.Pods[name].Node == node {
+			pods = append(pods, k.Pods[name])
+		}
+	}
+	reply(w, map[string][]*Pod{"items": pods})
+}
+
+func (k *Kubernetes) evict(w http.ResponseWriter, r *http.Request) {
+	switch pod := k.Pods[r.PathValue("name")]; {
+	case pod == nil || pod.Namespace != r.PathValue("namespace"):
+		refuse(w, http.StatusNotFound, "NotFound")
+	case !mayActFor(r, pod.Node):
+		refuse(w, http.StatusForbidden, "Forbidden")
+	case pod.Budget != "":
+		refuse(w, http.StatusTooManyRequests, "TooManyRequests", status{Message: "The disruption budget " + pod.Budget + " needs more healthy pods"})
+	case pod.Deleted.IsZero():
+		pod.Deleted = k.c.now.Add(pod.Grace)
+	}
+}
+
+func (k *Kubernetes) record(w http.ResponseWriter, r *http.Request) {
+	var event Event
+	if json.NewDecoder(r.Body).Decode(&event) != nil {
+		refuse(w, http.StatusBadRequest, "BadRequest")
+		return
+	}
+	k.Events = append(k.Events, event)
+}
+
+// watchRequests counts as a sleep. It sends its events when it ends, so that the script is at rest until then.
+func (k *Kubernetes) watchRequests(w http.ResponseWriter, r *http.Request) {
+	timeout, err := time.ParseDuration(r.FormValue("timeoutSeconds") + "s")
+	if err != nil || r.FormValue("watch") != "true" {
+		refuse(w, http.StatusBadRequest, "BadRequest")
+		return
+	}
+	k.c.sleep(k.c.script(r.UserAgent()), timeout)
+	for _, name := range slices.Sorted(maps.Keys(k.Requests)) {
+		reply(w, struct {
+			Type   string   `json:"type"`
+			Object *Request `json:"object"`
+		}{"ADDED", k.Requests[name]})
+	}
+}
+
+type status struct {
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message"`
+	Details struct {
+		Causes []status `json:"causes,omitempty"`
+	} `json:"details,omitzero"`
+}
+
+func refuse(w http.ResponseWriter, code int, reason string, causes ...status) {
+	body := status{Reason: reason, Message: http.StatusText(code)}
+	body.Details.Causes = causes
+	w.WriteHeader(code)
+	reply(w, body)
+}
+
+func reply(w http.ResponseWriter, body any) {
+	_ = json.NewEncoder(w).Encode(body) // the script may have been killed
+}

@@ -1,0 +1,90 @@
+//go:build linux
+
+package nodes_test
+
+import (
+	"testing"
+	"time"
+
+	"kube-aws/e2e/nodes/internal/rig"
+)
+
+const (
+	signal    = "bin/signal"
+	signalled = "/var/lib/kube-aws/signalled"
+)
+
+func TestAWorkerSignalsOnlyWhenAllIsWell(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, rig.Options{Pool: "count: 1, rolling: {pause: 30s}", Booting: "pool-general"})
+	n := c.Node("pool-general")
+	signalling := n.Start(signal)
+	waitsFor := func(what string) {
+		t.Helper()
+		c.Pass(time.Second)
+		signalling.Said("waiting for " + what)
+	}
+	waitsFor("a controller to approve")
+	node := n.Join()
+	node.SetReady(false)
+	node.Spec.Taints = []rig.Taint{{Key: "node.cloudprovider.kubernetes.io/uninitialized"}}
+	waitsFor("the cloud controller")
+	node.Spec.Taints = nil
+	waitsFor("the node to be Ready")
+	node.SetReady(true)
+	n.Units["containerd.service"] = rig.Unit{State: "activating", Restarts: 4}
+	waitsFor("containerd.service")
+
+	// A node that times out has left its logs.
+	c.Jump(2 * time.Minute)
+	contains(t, "the uploaded log", n.Object("logs/worker/"+n.ID+".log"), "waiting for containerd.service", "the journal of "+n.ID)
+
+	clear(n.Units)
+	c.Pass(30 * time.Second)
+	equal(t, "the signal during the pause", n.Instance().Signal, "")
+	n.Throttle("SignalResource", 2)
+	signalling.Wait(0)
+	equal(t, "the signal", n.Instance().Signal, "SUCCESS")
+	equal(t, "the mark", n.Has(signalled), true)
+	c.AWS.Settle()
+	equal(t, "the stack", c.AWS.StackStatus(rig.Stack), "CREATE_COMPLETE")
+}
+
+func TestAHopelessNodeLeavesItsLogsAndSignalsFailure(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		group, fault string
+		arrange      func(*rig.Node)
+	}{
+		"a failed unit": {"etcd-0", "etcd.service failed", func(n *rig.Node) { n.Units["etcd.service"] = rig.Unit{State: "failed"} }},
+		"a unit that keeps restarting": {"pool-general", "kubelet.service failed", func(n *rig.Node) {
+			n.Units["kubelet.service"] = rig.Unit{State: "activating", Restarts: 5}
+		}},
+		"a static pod that keeps crashing": {"controller", "kube-apiserver keeps crashing", func(n *rig.Node) {
+			n.Write("/var/log/pods/kube-system_kube-apiserver-"+n.ID+"_1/kube-apiserver/5.log", "unknown flag\n")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := rig.New(t, rig.Options{Booting: test.group}).Node(test.group)
+			test.arrange(n)
+			n.Run(signal, 1, test.fault)
+			equal(t, "the signal", n.Instance().Signal, "FAILURE")
+			contains(t, "the uploaded log", n.Object("logs/"+n.Setting("ROLE")+"/"+n.ID+".log"), test.fault, "the journal of "+n.ID)
+			equal(t, "the mark", n.Has(signalled), false)
+		})
+	}
+}
+
+func TestOutsideAStackOperationOneSignalIsEnough(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, rig.Options{})
+	n := c.Node("controller")
+	n.Join()
+	signalling := n.Start(signal)
+	signalling.Said("waiting for the add-ons")
+	n.Write("/var/lib/kube-aws/addons-applied", "")
+	signalling.Wait(0, "cannot be signaled")
+	equal(t, "signals", n.Calls("SignalResource"), 1)
+	equal(t, "the mark", n.Has(signalled), true)
+}

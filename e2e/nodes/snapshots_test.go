@@ -1,0 +1,62 @@
+//go:build linux
+
+package nodes_test
+
+import (
+	"testing"
+	"time"
+
+	"kube-aws/e2e/nodes/internal/rig"
+)
+
+func stamp(when time.Time) string { return when.Format("20060102T150405Z") }
+
+func TestTheLeaderKeepsTheSchedule(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, rig.Options{Etcd: "count: 3, snapshot: {interval: 1h}"})
+	n := startAgents(c, "data")[0]
+	first := stamp(c.Now()) + "-etcd-0.db"
+	equal(t, "snapshots at the start", n.Objects(snapshots), []string{first})
+	equal(t, "the snapshot", n.Object(snapshots+"/"+first), rig.Snapshot("data"))
+
+	c.Etcd.Leader = "etcd-2"
+	c.Jump(59 * time.Minute)
+	equal(t, "snapshots under a new leader, within the hour", n.Objects(snapshots), []string{first})
+	c.Jump(2 * time.Minute)
+	equal(t, "snapshots after the hour", n.Objects(snapshots), []string{first, stamp(c.Now()) + "-etcd-2.db"})
+}
+
+func TestRetentionDeletesOnlyOldScheduledSnapshots(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, rig.Options{Etcd: "count: 1, snapshot: {interval: 1h, keep: 2}"})
+	n := c.Node("etcd-0")
+	const manual, uploaded = "20200101T000000Z-etcd-0-manual.db", "before-the-upgrade.db"
+	n.PutObject(snapshots+"/"+manual, "")
+	n.PutObject(snapshots+"/"+uploaded, "")
+	running := n.Start(agent)
+	var taken []string
+	for range 3 {
+		c.Jump(61 * time.Minute)
+		taken = append(taken, stamp(c.Now())+"-etcd-0.db")
+	}
+	kept := []string{manual, taken[1], taken[2], uploaded}
+	equal(t, "snapshots", n.Objects(snapshots), kept)
+
+	n.Throttle("PUT", -1)
+	c.Jump(61 * time.Minute)
+	c.Jump(time.Minute)
+	running.Said("the scheduled snapshot failed")
+	equal(t, "snapshots after a failed upload", n.Objects(snapshots), kept)
+
+	n.Throttle("PUT", 0)
+	c.Jump(time.Minute)
+	equal(t, "snapshots once S3 is back", n.Objects(snapshots), []string{manual, taken[2], stamp(c.Now()) + "-etcd-0.db", uploaded})
+}
+
+func TestNoScheduleNoSnapshots(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, oneMember)
+	n := startAgents(c, "data")[0]
+	c.Jump(48 * time.Hour)
+	equal(t, "snapshots", n.Objects(snapshots), nil)
+}

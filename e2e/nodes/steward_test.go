@@ -1,0 +1,61 @@
+//go:build linux
+
+package nodes_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"kube-aws/e2e/nodes/internal/rig"
+)
+
+func TestOnlyTheNodesOfDepartedInstancesAreDeleted(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t, rig.Options{Pool: "count: 4"})
+	workers, controller := c.Instances("pool-general"), c.Node("controller")
+	crashed, drained, sick, cordoned := workers[0].ID, workers[1].ID, workers[2].ID, workers[3].ID
+	for _, name := range []string{crashed, sick, "not-an-instance"} {
+		c.Kubernetes.Register(name, "worker").SetReady(false)
+	}
+	for _, name := range []string{drained, cordoned} {
+		c.Kubernetes.Register(name, "worker").Spec.Unschedulable = true
+	}
+	const foreign = "i-0ffffffffffffffff" // joined by other means, so without our label
+	c.Kubernetes.Nodes[foreign] = &rig.KubeNode{Meta: rig.Meta{Name: foreign}}
+	c.Kill(crashed)
+	c.Kill(drained)
+	startSteward(c)
+
+	controller.Throttle("DescribeInstances", -1)
+	c.Pass(stewardPass)
+	equal(t, "Nodes while EC2 does not answer", len(c.Kubernetes.Nodes), 7)
+
+	controller.Throttle("DescribeInstances", 0)
+	c.Pass(stewardPass)
+	want := []string{controller.ID, sick, cordoned, foreign, "not-an-instance"}
+	equal(t, "Nodes", slices.Sorted(maps.Keys(c.Kubernetes.Nodes)), slices.Sorted(slices.Values(want)))
+}
+
+func TestAControllerLabelsItselfAndFollowsARestore(t *testing.T) {
+	t.Parallel()
+	const label = "node-role.kubernetes.io/control-plane"
+	c := rig.New(t, threeMembers)
+	n := c.Node("controller")
+	node := n.Join()
+	delete(node.Labels, label)
+	n.Write("/var/lib/kube-aws/addons-applied", "")
+	n.Start("bin/steward")
+	_, labelled := node.Labels[label]
+	equal(t, "the label", labelled, true)
+
+	c.Node("etcd-0").Units["etcd.service"] = stopped
+	c.Pass(stewardPass)
+	equal(t, "restarts when one member stops", n.Ran("pkill"), nil)
+
+	c.Etcd.ClusterID = "2"
+	c.Pass(2 * stewardPass)
+	equal(t, "restarts after a restore", len(n.Ran("pkill")), 1)
+	equal(t, "units", n.Ran("systemctl"), []string{"systemctl restart --no-block kube-aws-addons.service"})
+	equal(t, "the add-ons' mark", n.Has("/var/lib/kube-aws/addons-applied"), false)
+}
