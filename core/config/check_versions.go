@@ -63,3 +63,7 @@ func (c *Cluster) checkPoolVersion(s *source, at string, pool *NodePool) {
 		s.errorf(key, "%s is more than %d minors behind the control plane (%s); upgrade this pool first", pool.KubernetesVersion, maxKubeletLag, c.KubernetesVersion)
 	}
 }
+
+// EtcdUpgradeFloor is the oldest etcd from which etcd's upgrade guide lets a
+// cluster go to the minor of version, such as v3.6 or v3.6.17. It is "" if unknown.
+func EtcdUpgradeFloor(version string) string { return releases.EtcdUpgradeFloor(version) }

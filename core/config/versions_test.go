@@ -47,3 +47,9 @@ func TestReferenceNamesTheTablesVersions(t *testing.T) {
 		}
 	}
 }
+
+func TestEtcdUpgradeFloor(t *testing.T) {
+	for version, want := range map[string]string{"v3.6": "v3.5.32", "v3.7.1": "v3.6.11", "v3.9.0": ""} {
+		expect(t, version, EtcdUpgradeFloor(version), want)
+	}
+}

@@ -100,3 +100,8 @@ func Ended(now time.Time, versions ...string) []string {
 	}
 	return warnings
 }
+
+// EtcdUpgradeFloor is the oldest etcd from which etcd's upgrade guide lets a cluster go to the minor of version, or "".
+func EtcdUpgradeFloor(version string) string {
+	return map[string]string{"v3.6": "v3.5.32", "v3.7": "v3.6.11"}[semver.MajorMinor(version)]
+}
