@@ -1,0 +1,166 @@
+package releases
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
+
+	"kube-aws/core/internal/suggest"
+)
+
+// make flaglists writes these from the real programs.
+//
+//go:embed lists/*.txt
+var listFiles embed.FS
+
+// list holds, by section, the names that one minor accepts, and the values of its locked gates.
+type list struct {
+	names  map[string][]string
+	locked map[string]bool
+}
+
+const (
+	gates           = "gates"
+	kubeletSettings = "kubelet settings"
+)
+
+// parsedLists holds those that a file has needed so far. Most files need none.
+var parsedLists sync.Map
+
+// listOf has no names for a version that kube-aws has no list of.
+func listOf(product, version string) list {
+	name := "lists/" + product + "-" + strings.TrimPrefix(semver.MajorMinor(version), "v") + ".txt"
+	if known, ok := parsedLists.Load(name); ok {
+		return known.(list)
+	}
+	text, _ := listFiles.ReadFile(name)
+	l, section := list{map[string][]string{}, map[string]bool{}}, ""
+	for line := range strings.Lines(string(text)) {
+		line = strings.TrimSpace(line)
+		switch name, value, isLocked := strings.Cut(line, "="); {
+		case strings.HasPrefix(line, "["):
+			section = strings.Trim(line, "[]")
+		case section != "":
+			l.names[section] = append(l.names[section], name)
+			if isLocked {
+				l.locked[name] = value == "true"
+			}
+		}
+	}
+	parsedLists.Store(name, l)
+	return l
+}
+
+func (l list) lacks(section, name string) bool {
+	return l.names[section] != nil && !slices.Contains(l.names[section], name)
+}
+
+// FlagFault says why etcd or one of Kubernetes' programs would refuse a flag at a version, or "".
+func FlagFault(program, version, flag string) string {
+	product := "etcd"
+	if program != product {
+		product, flag = "kubernetes", strings.ReplaceAll(flag, "_", "-")
+	}
+	l := listOf(product, version)
+	if !l.lacks(program, flag) {
+		return ""
+	}
+	advice := l.advice(program, version, flag)
+	if stable, ok := strings.CutPrefix(flag, "experimental-"); ok && !l.lacks(program, stable) {
+		advice = suggest.Hint(stable, l.names[program])
+	}
+	return fmt.Sprintf("%s %s has no flag --%s and will not start with it%s", program, version, flag, advice)
+}
+
+// GateFault says why a program of Kubernetes would refuse a feature gate's value at a version, or "".
+func GateFault(program, version, gate string, value bool) string {
+	l := listOf("kubernetes", version)
+	if l.lacks(gates, gate) {
+		return fmt.Sprintf("%s %s has no feature gate %s and will not start with it%s", program, version, gate, l.advice(gates, version, gate))
+	}
+	if fixed, isLocked := l.locked[gate]; isLocked && fixed != value {
+		return fmt.Sprintf("%s %s has %s locked to %t and will not start with %t; remove it", program, version, gate, fixed, value)
+	}
+	return ""
+}
+
+// GateFlagFaults is GateFault for the value of --feature-gates.
+func GateFlagFaults(program, version, flagValue string) []string {
+	var faults []string
+	for setting := range strings.SplitSeq(flagValue, ",") {
+		if len(faults) >= mostFaults {
+			break
+		}
+		gate, text, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(setting), "kube:"), "=")
+		value, err := strconv.ParseBool(strings.TrimSpace(text))
+		if gate = strings.TrimSpace(gate); gate != "" && err != nil {
+			faults = append(faults, fmt.Sprintf("%s will not start with %.80q; write GATE=true or GATE=false", program, setting))
+		} else if fault := GateFault(program, version, gate, value); gate != "" && fault != "" {
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
+// SettingFaults says, by their dotted paths, which keys and gates of a KubeletConfiguration do not fit a version.
+func SettingFaults(version string, settings map[string]any) map[string]string {
+	faults := map[string]string{}
+	if len(settings) == 0 {
+		return faults
+	}
+	listOf("kubernetes", version).findUnknown(faults, version, "", settings)
+	set, _ := settings["featureGates"].(map[string]any)
+	for _, gate := range slices.Sorted(maps.Keys(set)) {
+		if len(faults) >= mostFaults {
+			break
+		}
+		if fault := GateFault("kubelet", version, gate, set[gate] == true); fault != "" {
+			faults["featureGates."+gate] = fault
+		}
+	}
+	return faults
+}
+
+func (l list) findUnknown(faults map[string]string, version, prefix string, settings map[string]any) {
+	if !slices.ContainsFunc(l.names[kubeletSettings], func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+		return // its keys are the user's to choose, or not listed
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if len(faults) >= mostFaults {
+			return
+		}
+		if path := prefix + key; l.lacks(kubeletSettings, path) {
+			faults[path] = fmt.Sprintf("kubelet %s has no setting %s and will ignore it%s", version, path, l.advice(kubeletSettings, version, path))
+		} else if inner, ok := settings[key].(map[string]any); ok {
+			l.findUnknown(faults, version, path+".", inner)
+		}
+	}
+}
+
+// mostFaults bounds the search for likely names in a file of nonsense.
+const mostFaults = 200
+
+// advice names the nearest minor that has a name, or else a name like it.
+func (l list) advice(section, version, name string) string {
+	advice := ""
+	for _, release := range table {
+		if !slices.Contains(listOf("kubernetes", release.Patch).names[section], name) {
+			continue
+		}
+		if Minor(release.Patch) < Minor(version) {
+			advice = "; it was removed after " + release.Name()
+		} else if advice == "" {
+			return "; it first appears in " + release.Name()
+		}
+	}
+	if advice == "" {
+		return suggest.Hint(name, l.names[section])
+	}
+	return advice
+}
