@@ -40,6 +40,12 @@ func (c *Cluster) check(s *source) {
 	c.checkEndpoints(s)
 	c.checkGroups(s)
 	c.Kubernetes.check(s)
+	c.checkNodeLabelFlags(s)
+	if !s.byHand { // these only warn
+		c.checkOptions(s)
+		c.checkCapacity(s)
+		c.checkReach(s)
+	}
 	for name := range c.Images.Overrides {
 		if !slices.Contains(imageNames(), name) {
 			s.errorf("images.overrides."+name, "no image has this name; %s", suggest.Choice(name, imageNames()))
@@ -116,6 +122,7 @@ func (k *Kubernetes) check(s *source) {
 	if k.OIDC.Enabled && k.OIDC.ClientID == "" {
 		s.errorf("kubernetes.oidc.clientId", "missing; OIDC login needs the client's id")
 	}
+	k.checkExclusiveFlags(s)
 	s.needsEnabled("kubernetes.oidc")
 	s.needsEnabled("kubernetes.auditLog")
 	if file := k.AuditLog.LogPath; k.AuditLog.Enabled && file != "-" {

@@ -37,10 +37,7 @@ func (c *Cluster) checkMachine(s *source, at string, m *Machine, roles map[strin
 	if total := len(overlay(c.StackTags, m.InstanceTags)); total > maxTags && len(c.StackTags) <= maxTags {
 		s.errorf(at+".instanceTags", "with stackTags these are %d tags; keep to %d", total, maxTags)
 	}
-	m.RootVolume.check(s, at+".rootVolume")
-	if m.RootVolume.Size < smallestRootVolume {
-		s.errorf(at+".rootVolume.size", "%d GiB cannot hold the OS image; give it at least %d", m.RootVolume.Size, smallestRootVolume)
-	}
+	m.checkRootVolume(s, at+".rootVolume")
 	c.checkSubnetRefs(s, at+".subnets")
 	checkSecurityGroups(s, at, m.SecurityGroupIDs)
 	c.checkIAM(s, at+".iam", &m.IAM, roles)
@@ -49,27 +46,6 @@ func (c *Cluster) checkMachine(s *source, at string, m *Machine, roles map[strin
 	}
 	checkCustomFiles(s, at+".customFiles", m.CustomFiles)
 	checkCustomUnits(s, at+".customSystemdUnits", m.CustomSystemdUnits)
-}
-
-const smallestRootVolume = 8
-
-func (v Volume) check(s *source, at string) {
-	if s.failed[at+".type"] {
-		return
-	}
-	switch provisioned := v.Type == "io1" || v.Type == "io2"; {
-	case provisioned && v.IOPS < 100:
-		s.errorf(at+".iops", "an %s volume needs iops, at least 100", v.Type)
-	case v.Type == "io1" && v.IOPS > 50*v.Size:
-		s.errorf(at+".iops", "io1 allows 50 per GiB, so at most %d", 50*v.Size)
-	case v.Type == "gp3" && v.IOPS != 0 && v.IOPS < 3000:
-		s.errorf(at+".iops", "gp3 starts at 3000; raise or remove it")
-	case !provisioned && v.Type != "gp3" && v.IOPS != 0:
-		s.errorf(at+".iops", "a %s volume has no iops setting; remove it, or use gp3", v.Type)
-	}
-	if v.Throughput != 0 && (v.Type != "gp3" || v.Throughput < 125) {
-		s.errorf(at+".throughput", "only for gp3, and at least 125")
-	}
 }
 
 func (c *Cluster) checkIAM(s *source, at string, iam *IAM, roles map[string]string) {
@@ -101,6 +77,9 @@ func (c *Cluster) checkIAM(s *source, at string, iam *IAM, roles map[string]stri
 func (c *Cluster) checkEtcd(s *source) {
 	if count := c.Etcd.Count; count%2 == 0 {
 		s.errorf("etcd.count", "%d is even, and survives no more failures than %d; use an odd number, such as %[2]d or %d", count, count-1, count+1)
+	}
+	if controllers := c.Controller.AutoScalingGroup.MinSize; !s.has("etcd.count") && !s.failed["etcd"] && controllers > 1 && len(c.onePerZone(c.Controller.Subnets)) > 1 {
+		s.warnf("etcd.count", "not set, so the %d controllers rely on one etcd member, and the API stops when it or its zone does; write count: 3 before you create the cluster, or count: 1 to accept that", controllers)
 	}
 	c.checkEtcdVersion(s)
 	c.Etcd.DataVolume.check(s, "etcd.dataVolume")
@@ -137,8 +116,8 @@ func (g *NodeGroup) checkNodes(s *source, at string) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(g.NodeLabels)) {
 		if legacy.ReservedLabel(key) {
-			s.errorf(at+".nodeLabels."+key, "a kubelet may not set this label on its own node; use a domain of yours or node.kubernetes.io/ (kube-aws migrate renames it)")
-		} else if key == "kube-aws/role" || key == "kube-aws/pool" {
+			s.errorf(at+".nodeLabels."+key, "a kubelet may not set this label on its own node; %s", reservedLabelAdvice)
+		} else if isOwnLabel(key) {
 			s.errorf(at+".nodeLabels."+key, "kube-aws sets this label itself; remove it")
 		}
 	}

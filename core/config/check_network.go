@@ -30,8 +30,9 @@ func (r addressRange) checkSize(s *source, largest, smallest int, why string) {
 	}
 }
 
+// checkInside lets an existing VPC have more ranges than vpcCIDR. The preflight reads the real ones.
 func (r addressRange) checkInside(s *source, vpc addressRange) {
-	if r.IsValid() && vpc.IsValid() && (!vpc.Contains(r.Addr()) || r.Bits() < vpc.Bits()) {
+	if !s.has("vpc.id") && r.IsValid() && vpc.IsValid() && (!vpc.Contains(r.Addr()) || r.Bits() < vpc.Bits()) {
 		s.errorf(r.at, "%s is outside vpcCIDR (%s); change one of them", r.Prefix, vpc.Prefix)
 	}
 	r.checkSize(s, 16, 28, "AWS allows no other subnet")
@@ -256,6 +257,9 @@ func (c *Cluster) checkLoadBalancer(s *source, at string, balancer LoadBalancer)
 		s.errorf(at+".subnets", "none is in a zone of the controllers' subnets, so it would reach no controller")
 	} else if len(unreached) > 0 {
 		s.warnf(at+".subnets", "none is in the zone of subnet %q, so it will not reach controllers there", unreached[0].Name)
+	}
+	if path := at + ".apiAccessAllowedSourceCIDRs"; s.blank[path] != nil {
+		s.report.Warn(s.blank[path], path, "has no entries, so the default applies and every address (0.0.0.0/0) may connect; list your networks, or write [] for none")
 	}
 	if len(balancer.APIAccessAllowedSourceCIDRs)+len(balancer.SecurityGroupIDs) == 0 {
 		s.warnf(at+".apiAccessAllowedSourceCIDRs", "empty, and there are no securityGroupIds, so nobody can use this endpoint")

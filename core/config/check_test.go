@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -75,6 +76,25 @@ func faults() []expectation {
 		{other("v1.36.3", "v1.37.2") + onePool("kubernetesVersion: v1.33.4"), "more than 3 minors behind"},
 		{head + "etcd: {count: 2}", "5:15: etcd.count: 2 is even"},
 		{head + "etcd: {dataVolume: {type: io1}}", "needs iops"},
+		{head + "etcd: {dataVolume: {type: io1, size: 3, iops: 100}}", "from 4 to 16384 GiB"},
+		{head + "etcd: {dataVolume: {type: io1, size: 2000, iops: 64001}}", "at most 64000"},
+		{head + "etcd: {dataVolume: {type: io1, iops: 1501}}", "50 per GiB, so at most 1500"},
+		{head + "etcd: {dataVolume: {type: io2, iops: 30001}}", "1000 per GiB, so at most 30000"},
+		{head + "etcd: {dataVolume: {iops: 15001}}", "500 per GiB, so at most 15000"},
+		{head + "etcd: {dataVolume: {iops: 2999}}", "at least 3000"},
+		{head + "etcd: {dataVolume: {size: 500, iops: 80001}}", "at most 80000"},
+		{head + "etcd: {dataVolume: {type: gp2, size: 16385}}", "from 1 to 16384 GiB"},
+		{head + "etcd: {dataVolume: {type: gp2, iops: 3000}}", "has no iops"},
+		{head + "etcd: {dataVolume: {type: gp2, throughput: 200}}", "has no throughput"},
+		{head + "controller: {rootVolume: {type: standard, size: 2000}}", "from 1 to 1024 GiB"},
+		{head + "controller: {rootVolume: {throughput: 1000}}", "at most 750 MiB/s; lower it, or set iops to 4000"},
+		{head + "controller: {rootVolume: {size: 7}}", "cannot hold"},
+		{head + "kubernetes: {oidc: {enabled: true, issuerUrl: 'https://a', clientId: a}, apiServer: {flags: {authentication-config: /a}}}", "beside kubernetes.oidc"},
+		{head + "kubernetes: {apiServer: {flags: {--authentication-config: /a, oidc-client-id: a}}}", "beside the flag oidc-client-id"},
+		{head + "kubelet: {flags: {node-labels: 'a=b,node-role.kubernetes.io/web='}}\n" + onePool("count: 1"), "5:32: kubelet.flags.node-labels: a kubelet may not set the label node-role.kubernetes.io/web"},
+		{head + onePool("kubeletOpts: --node-labels=kubernetes.io/role=web"), "may not set the label kubernetes.io/role"},
+		{head + onePool("kubelet: {flags: {node-labels: web}}"), "write KEY=VALUE"},
+		{head + onePool("kubelet: {flags: {node-labels: a=b c}}"), "up to 63 letters"},
 		{head + "controller: {count: 0}", "at least 1 controller"},
 		{head + "controller: {autoScalingGroup: {minSize: 2, maxSize: 2, rollingUpdateMinInstancesInService: 2}}", "no room to roll"},
 		{head + "worker: {nodePools: [{name: a-b}, {name: aB}]}", "logical ids would clash"},
@@ -150,6 +170,23 @@ func TestWarnings(t *testing.T) {
 		{head + "etcd: {rolling: {surge: 2}}", "has no effect on etcd"},
 		{head + "kubernetes: {auditLog: {maxAge: 3}}", "without enabled: true"},
 		{head + "controller: {rolling: {surge: 0}}", "the API will be down"},
+		{head + onePool("rootVolume: {size: 8}"), "Flatcar's current image takes 13 GiB"},
+		{head + "podCIDR: 10.2.0.0/22\n" + onePool("count: 11"), "10.2.0.0/22 holds 4 nodes, since each takes a /24, and the cluster starts with 12"},
+		{twoZones + "- {name: big, availabilityZone: us-west-2a, instanceCIDR: 10.0.16.0/20}\n" + onePool("subnets: [{name: big}], autoScalingGroup: {maxSize: 600}"), "holds 256 nodes, since each takes a /24, and the cluster can grow to 602"},
+		{head + "podCIDR: 10.2.0.0/22\n" + onePool("count: 3"), "can grow to 5"},
+		{head + "podCIDR: 10.2.0.0/22\nkubernetes: {controllerManager: {flags: {node-cidr-mask-size: 25}}}\n" + onePool("count: 8"), "holds 8 nodes, since each takes a /25"},
+		{head + "instanceCIDR: 10.0.0.0/28\n" + onePool("count: 10"), "subnet default has 11 addresses, and the groups there can need 13"},
+		{head + "apiEndpoints: [{name: a, loadBalancer: {apiAccessAllowedSourceCIDRs: " + numbered(61, "10.9.%d.0/24") + "}}]", `"Inbound or outbound rules per security group"`},
+		{head + "sshAccessAllowedSourceCIDRs: " + numbered(57, "10.9.%d.0/24"), `"Inbound or outbound rules per security group"`},
+		{head + onePool("iam: {role: {managedPolicies: "+numbered(30, "{arn: 'arn:aws:iam::aws:policy/P%d'}")+"}}"), `"Managed policies per role"`},
+		{head + onePool("iam: {role: {statements: [{actions: ['*'], resources: "+numbered(600, "'arn:aws:s3:::bucket-%d'")+"}]}}"), "10,240 characters"},
+		{head + onePool("loadBalancerNames: "+numbered(51, "lb%d")), `"Classic Load Balancers per Auto Scaling group"`},
+		{twoZones + "controller: {count: 3}", "rely on one etcd member"},
+		{head + "apiEndpoints:\n- name: a\n  loadBalancer:\n    apiAccessAllowedSourceCIDRs:\n    # - 192.0.2.0/24\n", "8:5: apiEndpoints[0].loadBalancer.apiAccessAllowedSourceCIDRs: has no entries"},
+		{closedOff, "etcd, controller cannot reach AWS's APIs for EC2, Auto Scaling and CloudFormation, dl.k8s.io, ghcr.io, github.com, registry.k8s.io"},
+		{closedOff + "vpc: {id: vpc-1}\nimages: {mirror: mirror.test}", "cannot reach dl.k8s.io, github.com;"},
+		{head + onePool("kubelet: {flags: {node-labels: kube-aws/pool=b}}"), "kube-aws sets the label kube-aws/pool itself"},
+		{head + "kubernetes: {apiServer: {flags: {authorization-config: /a}}}", "beside --authorization-mode"},
 		{head + "containerRuntime: rkt", "containerd is the successor"},
 		{head + "kubeAwsPlugins: {mine: {enabled: true}, other: {enabled: false}}", "kubeAwsPlugins.mine: retired"},
 		{head + "controllerCount: 2\ncontroller: {count: 3}", "overruled by controller.count"},
@@ -158,5 +195,37 @@ func TestWarnings(t *testing.T) {
 		if _, warnings := parseWithWarnings(t, c.text); len(warnings) != 1 || !strings.Contains(warnings[0], c.want) {
 			t.Errorf("got %q, want %s", warnings, c.want)
 		}
+	}
+}
+
+const closedOff = `clusterName: demo
+region: us-west-2
+kubernetesVersion: v1.36.3
+subnets: [{name: a, availabilityZone: us-west-2a, instanceCIDR: 10.0.0.0/24, private: true, egress: none}]
+`
+
+func numbered(count int, format string) string {
+	var entries []string
+	for i := range count {
+		entries = append(entries, fmt.Sprintf(format, i))
+	}
+	return "[" + strings.Join(entries, ", ") + "]"
+}
+
+func TestSettingsAtTheirLimitsAreQuiet(t *testing.T) {
+	for _, text := range []string{
+		head + "etcd: {dataVolume: {size: 1, iops: 3000, throughput: 750}, rootVolume: {size: 13, type: standard}}",
+		head + "etcd: {dataVolume: {size: 160, iops: 80000, throughput: 2000}, rootVolume: {size: 8}, releaseChannel: lts}",
+		head + "etcd: {dataVolume: {type: io2, size: 256, iops: 256000}}",
+		head + "podCIDR: 10.2.0.0/22\n" + onePool("count: 2"),
+		head + "podCIDR: 10.2.0.0/22\nkubernetes: {networking: {plugin: none}}\n" + onePool("count: 12"),
+		head + "apiEndpoints: [{name: a, loadBalancer: {apiAccessAllowedSourceCIDRs: " + numbered(60, "10.9.%d.0/24") + "}}]",
+		head + onePool("kubelet: {flags: {node-labels: 'a=b, node.kubernetes.io/c=,'}}"),
+		twoZones + "controller: {count: 3}\netcd: {count: 1}",
+		twoZones + "- {name: db, availabilityZone: us-west-2a, instanceCIDR: 10.0.9.0/24, private: true, egress: none}\nx-a: &a {subnets: [{name: private-a}]}\netcd: *a\ncontroller: *a",
+		twoZones + "- {name: second-range, availabilityZone: us-west-2a, instanceCIDR: 100.64.0.0/20}\nvpc: {id: vpc-1, internetGatewayId: igw-1}",
+		closedOff + "vpc: {id: vpc-1}\nimages: {mirror: mirror.test}\ndownloads: {kubernetes: &m 'https://mirror.test', etcd: *m, cniPlugins: *m}",
+	} {
+		parseCleanly(t, text)
 	}
 }

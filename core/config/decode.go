@@ -61,6 +61,8 @@ func (s *source) decodeStruct(node *yaml.Node, out reflect.Value, path string) {
 		case !document.IsBlank(value):
 			s.decode(value, out.FieldByIndex(fields[i].Index), fields[i].Tag, document.Join(path, key.Value))
 			s.keys[document.Join(path, key.Value)] = key
+		default:
+			s.blank[document.Join(path, key.Value)] = key
 		}
 	}
 	for _, field := range fields {

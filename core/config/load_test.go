@@ -106,7 +106,7 @@ func TestEverySizeCanRoll(t *testing.T) {
 func TestInheritance(t *testing.T) {
 	c, warnings := parseWithWarnings(t, head+`amiId: ami-1
 releaseChannel: lts
-kubelet: {flags: {--v: 2, a: b}, config: {evictionHard: {memory: 1Gi, disk: 5%}}}
+kubelet: {flags: {--v: 2, root-dir: b}, config: {evictionHard: {memory: 1Gi, disk: 5%}}}
 worker:
   nodePools:
   - {name: same, kubelet: {flags: {v: 4}, config: {evictionHard: {disk: 9%}}}}
@@ -119,7 +119,7 @@ worker:
 	expect(t, "warnings of unpinned images", len(warnings), 2)
 	expect(t, "architecture", graviton.Architecture, "arm64")
 	expect(t, "fedora", []string{fedora.ReleaseChannel, fedora.KubernetesVersion}, []string{"stable", "v1.34.3"})
-	expect(t, "flags", same.Kubelet.Flags, map[string]string{"v": "4", "a": "b"})
+	expect(t, "flags", same.Kubelet.Flags, map[string]string{"v": "4", "root-dir": "b"})
 	expect(t, "config", same.Kubelet.Config["evictionHard"], any(map[string]any{"memory": "1Gi", "disk": "9%"}))
 	expect(t, "another pool's config", gpu.Kubelet.Config["evictionHard"], any(map[string]any{"memory": "1Gi", "disk": "5%"}))
 	expect(t, "taints", gpu.Taints, []Taint{{"nvidia.com/gpu", "true", "NoSchedule"}})

@@ -29,7 +29,7 @@ func translations() [][2]string {
 		{"experimental: {nodeDrainer: {enabled: true, drainTimeout: 5}}\n" + onePool("nodeDrainer: {enabled: false}"), "controller: {rolling: {drainTimeout: 5m}}\n" + onePool("rolling: {drain: false, drainTimeout: 5m}")},
 		{"controller: {createTimeout: PT30M}", "controller: {createTimeout: 30m, rolling: {signalTimeout: 30m}}"},
 		{onePool("autoScalingGroup: {mixedInstances: {enabled: true, spotInstancePools: 2}}"), onePool("mixedInstances: {enabled: true, spotInstancePools: 2, spotAllocationStrategy: lowest-price}")},
-		{onePool("kubeletOpts: --v 2 --fail-swap-on --a='b=c', featureGates: {A: 'true'}"), onePool("kubelet: {flags: {v: 2, fail-swap-on: true, a: b=c}, featureGates: {A: true}}")},
+		{onePool("kubeletOpts: --v 2 --fail-swap-on --kube-reserved='b=c', featureGates: {AllBeta: 'true'}"), onePool("kubelet: {flags: {v: 2, fail-swap-on: true, kube-reserved: b=c}, featureGates: {AllBeta: true}}")},
 		{onePool("loadBalancer: {enabled: true, names: [web]}, targetGroup: {enabled: false, arns: [a]}"), onePool("loadBalancerNames: [web]")},
 		{onePool("iam: {role: {name: r, strictName: false}}"), onePool("iam: {role: {name: demo-us-west-2-r}}")},
 		{
@@ -243,4 +243,26 @@ func TestOlderKeysWithAnyValue(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMigrateKeepsWhatAnEmptyListOfSourcesMeant(t *testing.T) {
+	const endpoint = `apiEndpoints:
+- name: a
+  loadBalancer:
+    apiAccessAllowedSourceCIDRs:
+    # - 192.0.2.0/24
+    private: false
+`
+	for version, want := range map[string]int{"v1.9.3": 0, "v1.36.3": 1} {
+		file := string(migrated(t, strings.Replace(head, "v1.36.3", version, 1)+endpoint).File)
+		c, _ := parseWithWarnings(t, file)
+		if sources := c.AdminEndpoint().LoadBalancer.APIAccessAllowedSourceCIDRs; len(sources) != want || !strings.Contains(file, "# - 192.0.2.0/24") {
+			t.Errorf("%s allows %v:\n%s", version, sources, file)
+		}
+	}
+}
+
+func TestMigrateRenamesReservedLabelsInAFlag(t *testing.T) {
+	c := parseCleanly(t, string(migrated(t, head+onePool("kubeletOpts: '--node-labels=a=b,kubernetes.io/role=web'")).File))
+	expect(t, "labels", c.Worker.NodePools[0].Kubelet.Flags["node-labels"], "a=b,node.kubernetes.io/role=web")
 }

@@ -11,7 +11,7 @@ type VPC struct {
 type Subnet struct {
 	Name             string     `yaml:"name" required:"true" format:"name" doc:"The name by which groups and endpoints refer to it. Fixed once it exists."`
 	AvailabilityZone string     `yaml:"availabilityZone" required:"true" doc:"Its zone."`
-	InstanceCIDR     string     `yaml:"instanceCIDR" format:"cidr" doc:"Its addresses, inside vpcCIDR. With an id it is optional, and only checked for overlaps."`
+	InstanceCIDR     string     `yaml:"instanceCIDR" format:"cidr" doc:"Its addresses, inside vpcCIDR or another range of an existing VPC. With an id it is optional, and only checked for overlaps."`
 	Private          bool       `yaml:"private" doc:"Instances here get no public address."`
 	ID               string     `yaml:"id" format:"id:subnet" doc:"An existing subnet of vpc.id, used as it is."`
 	RouteTable       ID         `yaml:"routeTable" doc:"An existing route table, to which the stack adds no routes."`

@@ -16,6 +16,8 @@ import (
 type source struct {
 	report      *document.Report
 	nodes, keys map[string]*yaml.Node
+	// blank holds the keys that are written with no value.
+	blank map[string]*yaml.Node
 	// failed holds the paths that have an error. One each is enough.
 	failed map[string]bool
 	// unknown lists the keys that mean nothing, for Migrate.
@@ -25,7 +27,7 @@ type source struct {
 }
 
 func newSource(report *document.Report) *source {
-	return &source{report: report, nodes: map[string]*yaml.Node{}, keys: map[string]*yaml.Node{}, failed: map[string]bool{}}
+	return &source{report: report, nodes: map[string]*yaml.Node{}, keys: map[string]*yaml.Node{}, blank: map[string]*yaml.Node{}, failed: map[string]bool{}}
 }
 
 // has says whether the file sets path.

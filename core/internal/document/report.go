@@ -37,6 +37,9 @@ func (r *Report) Warn(at *yaml.Node, path, message string) {
 // Full says that further errors would not be shown.
 func (r *Report) Full() bool { return len(r.errors) > maxShown }
 
+// FullOfWarnings says that further warnings would not be shown.
+func (r *Report) FullOfWarnings() bool { return len(r.warnings) > maxShown }
+
 // Err joins the errors in the order of the file, one a line.
 func (r *Report) Err() error {
 	if len(r.errors) == 0 {

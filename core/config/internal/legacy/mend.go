@@ -1,6 +1,7 @@
 package legacy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,12 +76,14 @@ func (t *translator) mend(unknown []Change) {
 	if stale[t.root] {
 		t.setAsideUnknown(unknown)
 		t.setAsideKernelFiles()
+		t.keepAPIClosed()
 	}
 	for _, at := range t.places(top | groups) {
 		if stale[t.root] || stale[at.node] {
 			t.reviewStale(at)
 		}
 		t.mendTags(at)
+		t.mendLabelFlag(at)
 	}
 	for _, at := range t.places(nodes) {
 		t.mendLabels(at)
@@ -173,14 +176,44 @@ func (t *translator) mendLabels(at place) {
 		if !ReservedLabel(label.key.Value) {
 			continue
 		}
-		_, name, _ := strings.Cut(label.key.Value, "/")
-		renamed := "node.kubernetes.io/" + name
+		renamed := permittedLabel(label.key.Value)
 		if taken, _ := document.Entry(labels.value, renamed); taken != nil {
 			label.lose("a kubelet may not set this label on its own node")
 			continue
 		}
 		label.note(Advice, "now %s, since a kubelet may not set the old label; change the selectors that use it", renamed)
 		label.key.Value = renamed
+	}
+}
+
+func permittedLabel(reserved string) string {
+	_, name, _ := strings.Cut(reserved, "/")
+	return "node.kubernetes.io/" + name
+}
+
+func (t *translator) mendLabelFlag(at place) {
+	flag := cmp.Or(t.find(at, "kubelet.flags.node-labels"), t.find(at, "kubelet.flags.--node-labels"))
+	if flag == nil {
+		return
+	}
+	labels := strings.Split(flag.value.Value, ",")
+	for i, label := range labels {
+		if key, value, _ := strings.Cut(strings.TrimSpace(label), "="); ReservedLabel(key) {
+			labels[i] = permittedLabel(key) + "=" + value
+			flag.note(Advice, "%s is now %s, since a kubelet may not set the old label; change the selectors that use it", key, permittedLabel(key))
+		}
+	}
+	flag.value.Value = strings.Join(labels, ",")
+}
+
+// keepAPIClosed is for a list with no entries. The original read it as no network, and today it means the default.
+func (t *translator) keepAPIClosed() {
+	for _, at := range t.places(endpoint) {
+		if sources := t.find(at, "loadBalancer.apiAccessAllowedSourceCIDRs"); sources != nil && document.IsBlank(sources.value) {
+			*sources.value = *sources.list()
+			sources.value.Style = yaml.FlowStyle
+			sources.note(Advice, "now [], so that it still allows no network; left with no value it would allow every one")
+		}
 	}
 }
 
