@@ -4,7 +4,7 @@ LDFLAGS    = -s -w -X kube-aws/core/internal/command.version=$(VERSION)
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 WITH_TOOLS = tools=$$(e2e/install-tools) && PATH="$$tools:$$PATH"
 
-.PHONY: build install dist demo test faults golden generate bench lint e2e external lab lab-long
+.PHONY: build install dist demo test faults golden generate flaglists bench lint e2e external lab lab-long
 .NOTPARALLEL:
 
 build:
@@ -45,6 +45,10 @@ golden:
 generate:
 	go generate ./...
 	go test ./core/internal/command -run CommandReference -update
+
+# Asks real programs which flags, gates and settings they accept. PROGRAMS names a folder of them for each version.
+flaglists:
+	go run ./e2e/flaglists $(PROGRAMS)
 
 bench:
 	go test -run '^$$' -bench Process -benchtime 21x ./e2e/bench
