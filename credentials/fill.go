@@ -65,11 +65,29 @@ func (r *run) due(g *generation, p profile) bool {
 	return renew || len(missingNames(namesIn(cert), r.names.of(p.name))) > 0
 }
 
+// earlierNames are those that the API's certificate keeps when it gains a name, since
+// clients use them until the stack is updated too. A renewal that adds no name drops them.
+func (r *run) earlierNames(g *generation, p profile) []string {
+	names, old := r.names.of(p.name), g.certs[p.name]
+	if p.name != apiServer || old == nil || len(missingNames(namesIn(old), names)) == 0 {
+		return nil
+	}
+	return missingNames(names, namesIn(old))
+}
+
+func (r *run) namesFor(g *generation, p profile) []string {
+	return slices.Concat(r.names.of(p.name), r.earlierNames(g, p))
+}
+
 // obtain has a certificate signed, or asks for that where the key is out of reach.
 func (r *run) obtain(g *generation, p profile, byRoot bool) (err error) {
 	old := g.certs[p.name]
 	if old != nil && g.keys[p.name] == nil {
 		return lostSecret(g.dir + keyFile(p.name))
+	}
+	if earlier := r.earlierNames(g, p); len(earlier) > 0 {
+		r.warn("%s keeps %s, which clients may still use; after `kube-aws update stack`, `kube-aws render credentials --renew` drops what cluster.yaml no longer names",
+			g.certPath(p.name), join(earlier))
 	}
 	if old != nil && !issuedHere(old) {
 		return r.request(g, p)

@@ -88,7 +88,7 @@ func (r *run) issue(g *generation, p profile, subject pkix.Name, signer *issuer)
 		NotBefore: now.Add(-clockSkew), NotAfter: now.UTC().AddDate(0, 0, r.lifetimeDays(p)),
 		BasicConstraintsValid: true, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: p.usages,
 	}
-	template.DNSNames, template.IPAddresses = splitNames(r.names.of(p.name))
+	template.DNSNames, template.IPAddresses = splitNames(r.namesFor(g, p))
 	if p.isCA() {
 		template.IsCA, template.MaxPathLenZero = true, p.name != rootName
 		template.KeyUsage |= x509.KeyUsageCertSign | x509.KeyUsageCRLSign

@@ -92,6 +92,18 @@ func TestANewNameReissuesOnlyTheAPICertificate(t *testing.T) {
 	wantList(t, "missing", after.summaries[1].MissingAPINames(NamesOf(o.cluster).API), "")
 }
 
+func TestTheOldNameStaysUntilARenewal(t *testing.T) {
+	o := generated(t)
+	both := []string{"new.example.com", "old.example.com"}
+	o.configure("externalDNSName: old.example.com\n")
+	o.render(Options{})
+	o.configure("externalDNSName: new.example.com\n")
+	o.render(Options{})
+	wantList(t, "missing after the change", o.deploy().summaries[1].MissingAPINames(both), "")
+	o.render(Options{Renew: true})
+	wantList(t, "missing after a renewal", o.deploy().summaries[1].MissingAPINames(both), "old.example.com")
+}
+
 func TestRenewalRollsOnlyTheRolesAffected(t *testing.T) {
 	whole := generated(t)
 	before := whole.deploy()

@@ -30,7 +30,7 @@ func (r *run) request(g *generation, p profile) error {
 	if old := g.certs[p.name]; old != nil {
 		template.Subject, template.RawSubject = old.Subject, old.RawSubject
 	}
-	template.DNSNames, template.IPAddresses = splitNames(r.names.of(p.name))
+	template.DNSNames, template.IPAddresses = splitNames(r.namesFor(g, p))
 	der, err := x509.CreateCertificateRequest(rand.Reader, template, key.Signer)
 	if err != nil {
 		return problem(g.dir+requestFile(p.name), "cannot be made: %w", err)
@@ -131,7 +131,7 @@ func (r *run) describeRequest(req request) string {
 		usages = append(usages, usage.String())
 	}
 	row("Extended key usage", join(usages))
-	if names := r.names.of(p.name); len(names) > 0 {
+	if names := r.namesFor(req.generation, p); len(names) > 0 {
 		row("Subject alternative names", join(names))
 	}
 	return text.String()
