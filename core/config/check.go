@@ -39,6 +39,7 @@ func (c *Cluster) check(s *source) {
 	c.checkNetwork(s)
 	c.checkEndpoints(s)
 	c.checkGroups(s)
+	c.checkPlacement(s)
 	c.Kubernetes.check(s)
 	c.checkNodeLabelFlags(s)
 	if !s.byHand { // these only warn

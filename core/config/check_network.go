@@ -232,19 +232,11 @@ func (c *Cluster) checkEndpoints(s *source) {
 }
 
 func (c *Cluster) checkLoadBalancer(s *source, at string, balancer LoadBalancer) {
-	c.checkSubnetRefs(s, at+".subnets")
+	zones := c.zonesOf(s, at+".subnets", "a load balancer", balancer.Subnets)
+	c.warnOfLocalZone(s, at+".subnets", balancer.Subnets)
 	checkSecurityGroups(s, at, balancer.SecurityGroupIDs)
-	zones := map[string]string{}
 	for _, ref := range balancer.Subnets {
-		subnet, ok := c.Subnet(ref.Name)
-		if !ok {
-			continue
-		}
-		if other, taken := zones[subnet.AvailabilityZone]; taken {
-			s.errorf(at+".subnets", "%q and %q are both in %s; a load balancer takes one subnet per zone", other, subnet.Name, subnet.AvailabilityZone)
-		}
-		zones[subnet.AvailabilityZone] = subnet.Name
-		if subnet.Private && !balancer.Private {
+		if subnet, _ := c.Subnet(ref.Name); subnet.Private && !balancer.Private {
 			s.errorf(at+".subnets", "a public load balancer cannot use the private subnet %q; choose public ones, or set private: true", subnet.Name)
 		}
 	}

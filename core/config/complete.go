@@ -26,6 +26,7 @@ const (
 // complete fills in the defaults that depend on other settings.
 func (c *Cluster) complete(s *source) {
 	c.completeNetwork(s)
+	c.completePlacement()
 	c.completeEndpoints(s)
 
 	c.OS = cmp.Or(c.OS, flatcar)
@@ -80,26 +81,6 @@ func (c *Cluster) completeNetwork(s *source) {
 	}
 }
 
-// preferredSubnets lists the private or the public subnets, or all if there are none such.
-func (c *Cluster) preferredSubnets(private bool) []SubnetRef {
-	var preferred, all []SubnetRef
-	for _, subnet := range c.Subnets {
-		all = append(all, SubnetRef{subnet.Name})
-		if subnet.Private == private {
-			preferred = append(preferred, SubnetRef{subnet.Name})
-		}
-	}
-	if len(preferred) == 0 {
-		return sortedRefs(all)
-	}
-	return sortedRefs(preferred)
-}
-
-func sortedRefs(refs []SubnetRef) []SubnetRef {
-	slices.SortFunc(refs, func(a, b SubnetRef) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Compact(refs)
-}
-
 func (c *Cluster) completeEndpoints(s *source) {
 	if len(c.APIEndpoints) == 0 {
 		c.APIEndpoints = []APIEndpoint{{Name: defaultName, LoadBalancer: LoadBalancer{Managed: true}}}
@@ -114,7 +95,7 @@ func (c *Cluster) completeEndpoints(s *source) {
 		}
 		s.clean(path+".hostedZone.id", "hostedZone", &balancer.HostedZone.ID)
 		if len(balancer.Subnets) == 0 {
-			balancer.Subnets = c.onePerZone(c.preferredSubnets(balancer.Private))
+			balancer.Subnets = c.onePerZone(c.regionalSubnets(balancer.Private))
 		}
 		balancer.Subnets = sortedRefs(balancer.Subnets)
 		if !s.has(path + ".private") {
@@ -169,6 +150,7 @@ func (c *Cluster) completeMachine(s *source, path string, m *Machine, preferredA
 		m.Subnets = c.preferredSubnets(true)
 	}
 	m.Subnets = sortedRefs(m.Subnets)
+	m.Rolling.NoPause = !m.Rolling.WaitForSignal && m.Rolling.Pause == 0 && s.has(path+".rolling.pause")
 	if !s.has(path + ".rolling.signalTimeout") {
 		m.Rolling.SignalTimeout = min(max(m.Rolling.SignalTimeout, m.CreateTimeout), time.Hour)
 	}

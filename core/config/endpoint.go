@@ -11,6 +11,7 @@ type APIEndpoint struct {
 	Name         string       `yaml:"name" required:"true" format:"name" doc:"The endpoint's name. Renaming it replaces its load balancer."`
 	DNSName      string       `yaml:"dnsName" format:"host" doc:"A name or IP address for the certificate and the kubeconfig. Without it the load balancer's own name is used."`
 	LoadBalancer LoadBalancer `yaml:"loadBalancer" doc:"Its network load balancer."`
+	RecordOf     string       `yaml:"recordOf" format:"name" doc:"The name of an earlier endpoint whose record in hostedZone this one takes over. Keep it from then on."`
 }
 
 // LoadBalancer is an endpoint's network load balancer. Subnets is sorted and has one per zone.

@@ -10,17 +10,19 @@ type Kubernetes struct {
 	OIDC                 OIDC       `yaml:"oidc" doc:"Login through an identity provider."`
 	AuditLog             AuditLog   `yaml:"auditLog" doc:"A record of API requests on the controllers."`
 	ServiceAccountIssuer string     `yaml:"serviceAccountIssuer" format:"issuer" doc:"A public https URL. Setting it turns on IAM roles for service accounts."`
+
+	AcceptedServiceAccountIssuers []string `yaml:"acceptedServiceAccountIssuers" format:"issuer" doc:"More issuers whose tokens and audiences are accepted: the next one before a change of serviceAccountIssuer, and the last one after it."`
 }
 
 // Component holds extra flags (names without dashes) and feature gates.
 type Component struct {
-	Flags        map[string]string `yaml:"flags" keys:"flag" doc:"More flags, named without dashes. One that kube-aws sets too takes your value."`
+	Flags        map[string]string `yaml:"flags" keys:"flag" doc:"More flags, named without dashes. One that kube-aws sets too takes your value, but yours are added to its enable-admission-plugins and requestheader-allowed-names."`
 	FeatureGates map[string]bool   `yaml:"featureGates" keys:"gate" doc:"Feature gates."`
 }
 
 // Kubelet tunes the kubelet.
 type Kubelet struct {
-	Flags        map[string]string `yaml:"flags" keys:"flag" doc:"More flags, named without dashes."`
+	Flags        map[string]string `yaml:"flags" keys:"flag" doc:"More flags, named without dashes. node-labels and register-with-taints add to nodeLabels and taints."`
 	FeatureGates map[string]bool   `yaml:"featureGates" keys:"gate" doc:"Feature gates."`
 	Config       map[string]any    `yaml:"config" doc:"A KubeletConfiguration fragment, merged over the defaults."`
 }

@@ -10,7 +10,7 @@ type Machine struct {
 	InstanceTags       map[string]string `yaml:"instanceTags" keys:"tagKey" format:"tagValue" doc:"Tags of the instances."`
 	Tenancy            string            `yaml:"tenancy" default:"default" enum:"default,dedicated" doc:"Shared or dedicated hardware."`
 	RootVolume         Volume            `yaml:"rootVolume" doc:"The root disk."`
-	Subnets            []SubnetRef       `yaml:"subnets" doc:"By default the private subnets, or all if none is private."`
+	Subnets            []SubnetRef       `yaml:"subnets" doc:"By default the private subnets, or all if none is private; a pool first takes worker.subnets. Controllers keep out of local zones."`
 	SecurityGroupIDs   []string          `yaml:"securityGroupIds" format:"id:sg" doc:"Up to four existing security groups, besides the stack's own."`
 	IAM                IAM               `yaml:"iam" doc:"The instances' identity."`
 	CreateTimeout      time.Duration     `yaml:"createTimeout" default:"15m" range:"1s,12h" doc:"How long a new group may take to become healthy."`
@@ -25,9 +25,12 @@ type Rolling struct {
 	BatchSize     int           `yaml:"batchSize" range:"1,100" doc:"Nodes replaced at a time. By default the surge. Any part above the surge is unavailable meanwhile. Not for etcd."`
 	WaitForSignal bool          `yaml:"waitForSignal" default:"true" doc:"Wait for each new instance to report that it is healthy."`
 	SignalTimeout time.Duration `yaml:"signalTimeout" default:"15m" range:"1s,1h" doc:"How long a batch may take to report, pause included. A longer createTimeout raises the default."`
-	Pause         time.Duration `yaml:"pause" range:"0s,1h" doc:"A wait after a new node is healthy, before the roll goes on: time for slow apps to start."`
+	Pause         time.Duration `yaml:"pause" range:"0s,1h" doc:"A wait after a new node is healthy, before the roll goes on: time for slow apps to start. Without waitForSignal, the whole wait after a batch: by default 5m."`
 	Drain         bool          `yaml:"drain" default:"true" doc:"Evict pods before a node terminates. Not for etcd."`
 	DrainTimeout  time.Duration `yaml:"drainTimeout" default:"10m" range:"1s,7170s" doc:"How long a drain may take before the node terminates anyway. Not for etcd."`
+
+	// NoPause tells pause: 0s from no setting, which without WaitForSignal means five minutes.
+	NoPause bool `yaml:"-"`
 }
 
 // Volume is an EBS volume, always encrypted.

@@ -21,11 +21,33 @@ type Migration struct {
 	// Changes lists what was rewritten, and Decisions what its owner must look
 	// into. Their line numbers are the old file's.
 	Changes, Decisions []string
+	// OnlySubnets says that the file was in today's form, but for the subnets that it left to the defaults.
+	OnlySubnets bool
 }
 
 // Migrate rewrites a file of any era, and keeps its comments and encoding. A
 // retired setting that was in use stays as a comment. Parse tells what the new file still lacks.
+// It also writes out the subnets that the defaults choose, which changes no resource.
 func Migrate(name string, data []byte) (Migration, error) {
+	migration, err := translate(name, data)
+	if err != nil {
+		return Migration{}, err
+	}
+	if migration.File != nil {
+		data = migration.File
+	}
+	file, changes, err := writeChoices(name, data)
+	if err != nil {
+		return Migration{}, err
+	}
+	if len(changes) > 0 {
+		migration.OnlySubnets = migration.File == nil
+		migration.File, migration.Changes = file, append(migration.Changes, changes...)
+	}
+	return migration, nil
+}
+
+func translate(name string, data []byte) (Migration, error) {
 	report := &document.Report{File: name}
 	doc := document.Read(data, report)
 	if doc == nil || !fitsInAStack(doc.Content[0], report) || report.Err() != nil {

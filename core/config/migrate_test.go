@@ -62,8 +62,8 @@ func TestOlderSettingsMeanTheSame(t *testing.T) {
 		old, today := head+pair[0], head+pair[1]
 		want := parseCleanly(t, today)
 		expect(t, "reading "+pair[0], parseCleanly(t, old), want)
-		expect(t, "migrating "+pair[0], parseCleanly(t, string(migrated(t, old).File)), want)
-		expect(t, "migrating today's form", string(migrated(t, today).File), today)
+		expect(t, "migrating "+pair[0], parseCleanly(t, string(migrated(t, old).File)), parseCleanly(t, string(migrated(t, today).File)))
+		expect(t, "migrating today's form", migrated(t, today).OnlySubnets, true)
 	}
 }
 
@@ -106,6 +106,7 @@ kubernetesVersion: v1.36.3
 etcd:
   # Three is enough.
   count: 3
+  subnets: [{name: default}]
 vpc:
   id: vpc-1
 subnets:
@@ -129,6 +130,15 @@ worker:
           content: |
             # part of the file
             echo a # this too
+  subnets: [{name: default}]
+apiEndpoints:
+  - name: default
+    loadBalancer:
+      subnets: [{name: default}]
+controller:
+  subnets: [{name: default}]
+internalLoadBalancer:
+  subnets: [{name: default}]
 #  - name: b
 `, "\n", "\r\n"))
 	decisions := strings.Join(migration.Decisions, "\n")

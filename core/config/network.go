@@ -21,7 +21,7 @@ type Subnet struct {
 }
 
 // NATGateway is an existing gateway, or the address for a new one. A new one
-// serves a zone and lives in that zone's first public subnet by name.
+// serves a zone and lives in that zone's NATGatewaySubnet.
 type NATGateway struct {
 	ID              string `yaml:"id" format:"id:nat" doc:"An existing gateway."`
 	EIPAllocationID string `yaml:"eipAllocationId" format:"id:eipalloc" doc:"An existing Elastic IP for the zone's new gateway."`

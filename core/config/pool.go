@@ -36,6 +36,8 @@ type Controller struct {
 type Worker struct {
 	NodePoolRollingStrategy string     `yaml:"nodePoolRollingStrategy" default:"Sequential" enum:"Sequential,Parallel" doc:"Whether pools roll one after another or together."`
 	NodePools               []NodePool `yaml:"nodePools" doc:"Groups of workers, known by name."`
+
+	Subnets []SubnetRef `yaml:"subnets" doc:"The subnets of each pool that names none of its own."`
 }
 
 // NodePool is one group of workers. Spot is true also when spotPrice is set;

@@ -15,7 +15,11 @@ import (
 )
 
 // Stack renders a cluster. overrideFiles maps slash-separated paths under overrides/ to their contents.
+// A Cluster that a program built or changed is checked first, as Validate does.
 func Stack(c *config.Cluster, overrideFiles map[string][]byte) (rendered stack.Rendered, warnings []string, err error) {
+	if err := c.Validate(); err != nil {
+		return nil, nil, err
+	}
 	custom, err := overrides.Load(c, overrideFiles)
 	if err != nil {
 		return nil, nil, err

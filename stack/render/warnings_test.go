@@ -9,20 +9,20 @@ import (
 )
 
 func TestWarnings(t *testing.T) {
-	const twoZones = `clusterName: demo
+	const publicZones = `clusterName: demo
 region: us-west-2
 subnets:
   - {name: a, availabilityZone: us-west-2a, instanceCIDR: 10.0.0.0/24}
   - {name: b, availabilityZone: us-west-2b, instanceCIDR: 10.0.1.0/24}
 `
 	for want, clusterYAML := range map[string]string{
-		"":                           twoZones,
+		"":                           publicZones,
 		"pool-p0: nobody can log in": withPools(1, "os: fedora-coreos"),
 		"etcd-0: Flatcar LTS's curl": smallCluster + "etcd: {releaseChannel: lts}\nkmsKeyArn: arn:aws:kms:us-west-2:111122223333:key/00000000-0000-0000-0000-000000000000\n",
 		"set containerdVersion":      withPools(1, "releaseChannel: lts"),
 		"rendered/iam/worker.json":   withPools(1, "iam: {instanceProfile: {arn: 'arn:aws:iam::111122223333:instance-profile/own'}}"),
 		"images.overrides.pause":     smallCluster + "images: {mirror: 111122223333.dkr.ecr.us-west-2.amazonaws.com}\n",
-		"no subnet in us-west-2b":    twoZones + "apiEndpoints: [{name: default, loadBalancer: {subnets: [{name: a}]}}]\n",
+		"no subnet in us-west-2b":    publicZones + "apiEndpoints: [{name: default, loadBalancer: {subnets: [{name: a}]}}]\n",
 	} {
 		cluster, _, err := config.Parse("cluster.yaml", []byte(clusterYAML))
 		if err != nil {

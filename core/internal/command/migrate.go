@@ -17,7 +17,8 @@ func migrateCommand() *cli.Command {
 		Name:  "migrate",
 		Usage: "rewrite an older kube-aws's cluster.yaml to today's form",
 		Description: "Renames older settings, moves retired versions to supported ones, and lists each change and each\n" +
-			"thing left to decide. It keeps the comments, and the old file as cluster.yaml.bak. It changes\n" +
+			"thing left to decide. It also writes out which subnets each part uses, so that a subnet added\n" +
+			"later moves nothing. It keeps the comments, and the old file as cluster.yaml.bak. It changes\n" +
 			"no running cluster, and does not use the network.\n\n" +
 			"Example:\n  kube-aws migrate --dry-run\n  kube-aws migrate",
 		Flags:  []cli.Flag{dirFlag(), &cli.BoolFlag{Name: "dry-run", Usage: "list the changes, and write nothing", DisableDefaultText: true}},
@@ -70,6 +71,10 @@ func migrate(c *cli.Context) error {
 		printMigrationList(c.App.Writer, "To fix before the new file renders:", strings.Split(err.Error(), "\n"))
 	}
 	fmt.Fprintln(c.App.Writer, outcome)
+	if migration.OnlySubnets {
+		fmt.Fprintln(c.App.Writer, "These lines change no resource. Run `kube-aws render stack`, and commit both.")
+		return nil
+	}
 	fmt.Fprintln(c.App.Writer, `A stack that the original kube-aws made cannot be updated in place: see "Moving workloads" in docs/coming-from-kube-aws.md.`)
 	return nil
 }

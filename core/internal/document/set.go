@@ -14,6 +14,11 @@ import (
 // It edits the file's text in place, and checks that nothing else changed.
 // Where that cannot be done, as behind an alias, it writes the whole tree anew.
 func Set(name string, data []byte, path []string, value string) ([]byte, error) {
+	return SetNode(name, data, path, String(value))
+}
+
+// SetNode is Set for any value. A list takes the place of a list.
+func SetNode(name string, data []byte, path []string, value *yaml.Node) ([]byte, error) {
 	report := &Report{File: name}
 	want := Read(data, report)
 	if err := report.Err(); err != nil {
@@ -24,13 +29,13 @@ func Set(name string, data []byte, path []string, value string) ([]byte, error) 
 	}
 	node, rest := descend(want.Content[0], path)
 	switch {
-	case len(rest) == 0 && node.Kind == yaml.ScalarNode && node.Value == value:
+	case len(rest) == 0 && node.Kind == yaml.ScalarNode && value.Kind == yaml.ScalarNode && node.Value == value.Value:
 		return data, nil
-	case len(rest) == 0 && node.Kind == yaml.ScalarNode, IsNull(node):
-		replacement := nest(rest, value)
+	case len(rest) == 0 && node.Kind == value.Kind, IsBlank(node):
+		replacement := Nest(rest, value)
 		node.Kind, node.Tag, node.Style, node.Value, node.Content = replacement.Kind, replacement.Tag, replacement.Style, replacement.Value, replacement.Content
 	case len(rest) > 0 && node.Kind == yaml.MappingNode:
-		node.Content = append(node.Content, nest(rest, value).Content...)
+		node.Content = append(node.Content, Nest(rest, value).Content...)
 	default:
 		return nil, fmt.Errorf("%s:%d: cannot set %s: found %s", name, node.Line, strings.Join(path, "."), Describe(node))
 	}
@@ -91,21 +96,22 @@ func descend(node *yaml.Node, path []string) (*yaml.Node, []string) {
 	return node, path
 }
 
-func nest(path []string, value string) *yaml.Node {
+// Nest puts a value under a path of keys.
+func Nest(path []string, value *yaml.Node) *yaml.Node {
 	if len(path) == 0 {
-		return String(value)
+		return value
 	}
-	return &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{String(path[0]), nest(path[1:], value)}}
+	return &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{String(path[0]), Nest(path[1:], value)}}
 }
 
 // splice makes the edit in the text, or returns nil.
-func splice(text []byte, path []string, value string) []byte {
+func splice(text []byte, path []string, value *yaml.Node) []byte {
 	doc, err := parse(text)
 	if err != nil {
 		return nil
 	}
 	node, rest := descend(doc.Content[0], path)
-	encoded, err := encode(nest(rest, value))
+	encoded, err := encode(Nest(rest, value))
 	lines := strings.Split(string(text), "\n")
 	if err != nil || node.Line > len(lines) {
 		return nil
@@ -125,7 +131,7 @@ func splice(text []byte, path []string, value string) []byte {
 		lines[node.Line-1] = strings.TrimRight(before, " ") + afterScalar(after, node)
 		lines = slices.Insert(lines, node.Line, indent(addition, keyColumn(parent)+1))
 	case node.Style&yaml.FlowStyle != 0:
-		flow := nest(rest, value)
+		flow := Nest(rest, value)
 		flow.Style = yaml.FlowStyle
 		encoded, _ = encode(flow) // it encoded above
 		entry := string(encoded[1 : len(encoded)-2])

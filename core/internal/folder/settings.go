@@ -52,7 +52,7 @@ func appendFields(lines []string, path string, value reflect.Value) []string {
 	for field, item := range value.Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		switch {
-		case !field.IsExported() || key == "-" || item.IsZero():
+		case !field.IsExported() || item.IsZero():
 		case field.Anonymous:
 			lines = appendFields(lines, path, item)
 		default:

@@ -1,7 +1,9 @@
 package node
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,12 +82,33 @@ func kubeAPIServer(c *config.Cluster) staticPod {
 	if issuer != "" {
 		f["service-account-jwks-uri"] = literal(strings.TrimSuffix(issuer, "/")) + "/openid/v1/jwks"
 	}
-	pod.Flags = containerFlags(f, c.Kubernetes.APIServer)
-	if f["service-account-issuer"] != clusterIssuer {
-		// The first issuer signs; the second keeps earlier tokens valid.
-		pod.Flags = append(pod.Flags, "--service-account-issuer="+clusterIssuer)
+	accepted := c.Kubernetes.AcceptedServiceAccountIssuers
+	pod.Flags = containerFlags(f, withOwnEntries(c.Kubernetes.APIServer, f, accepted))
+	// The first issuer signs; the others keep earlier tokens valid. Without api-audiences, all are audiences too.
+	for _, other := range slices.Compact(slices.Sorted(slices.Values(append([]string{clusterIssuer}, accepted...)))) {
+		if literal(other) != f["service-account-issuer"] {
+			pod.Flags = append(pod.Flags, "--service-account-issuer="+literal(other))
+		}
 	}
 	return pod
+}
+
+// withOwnEntries keeps what the cluster needs in the API server's lists that the user sets too. An empty list stays empty.
+func withOwnEntries(component config.Component, builtIn flags, audiences []string) config.Component {
+	component.Flags = maps.Clone(component.Flags)
+	disabled := strings.Split(component.Flags["disable-admission-plugins"], ",")
+	for name, needed := range map[string][]string{
+		"enable-admission-plugins":    strings.Split(builtIn["enable-admission-plugins"], ","),
+		"requestheader-allowed-names": {builtIn["requestheader-allowed-names"]},
+		"api-audiences":               audiences,
+	} {
+		for _, entry := range needed {
+			if list := component.Flags[name]; list != "" && !slices.Contains(strings.Split(list, ","), entry) && !slices.Contains(disabled, entry) {
+				component.Flags[name] += "," + entry
+			}
+		}
+	}
+	return component
 }
 
 func addOIDC(f flags, oidc config.OIDC) {

@@ -1,7 +1,7 @@
 package template
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/awslabs/goformation/v7/cloudformation/ec2"
 	elb "github.com/awslabs/goformation/v7/cloudformation/elasticloadbalancingv2"
@@ -18,10 +18,10 @@ func endpointID(endpoint config.APIEndpoint) string { return "Api" + config.Logi
 func (b *builder) addAPI() {
 	c := b.cluster
 	b.begin("The API for nodes: apart from people's endpoints, so that changing those cannot cut nodes off")
-	b.addLoadBalancer(internalAPI, "api-internal", config.LoadBalancer{Private: true}, onePerZone(b.subnets(c.Controller.Subnets)))
+	b.addLoadBalancer(internalAPI, "api-internal", config.LoadBalancer{Private: true}, b.subnets(c.InternalLoadBalancerSubnets()))
 	b.allow("Controller", internalAPI, https)
 	b.allow("Worker", internalAPI, https)
-	b.addAlias(internalAPI, ref("InternalZone"), c.InternalAPIName())
+	b.addAlias(internalAPI, internalAPI, ref("InternalZone"), c.InternalAPIName())
 
 	for _, endpoint := range c.APIEndpoints {
 		id, balancer := endpointID(endpoint), endpoint.LoadBalancer
@@ -31,7 +31,7 @@ func (b *builder) addAPI() {
 		b.begin("API endpoint " + endpoint.Name)
 		b.addLoadBalancer(id, "api-"+endpoint.Name, balancer, b.subnets(balancer.Subnets))
 		if balancer.HostedZone.ID != "" {
-			b.addAlias(id, balancer.HostedZone.ID, endpoint.DNSName)
+			b.addAlias(endpointID(config.APIEndpoint{Name: cmp.Or(endpoint.RecordOf, endpoint.Name)}), id, balancer.HostedZone.ID, endpoint.DNSName)
 		}
 		b.output(id+"LoadBalancerName", "The DNS name of endpoint "+endpoint.Name+"'s load balancer", getAtt(id+"LoadBalancer", "DNSName"))
 	}
@@ -67,7 +67,7 @@ func (b *builder) addLoadBalancer(id, name string, settings config.LoadBalancer,
 	}
 	b.add(id+"LoadBalancer", "", balancer)
 
-	b.add(id+"TargetGroup", "With clients' addresses preserved, a controller could not reach itself this way.", &elb.TargetGroup{
+	targets := &elb.TargetGroup{
 		VpcId: new(b.vpc()), Protocol: new("TCP"), Port: new(api.from), TargetType: new("instance"),
 		HealthCheckProtocol: new("HTTPS"), HealthCheckPath: new("/readyz"),
 		HealthCheckIntervalSeconds: new(5), HealthCheckTimeoutSeconds: new(4),
@@ -77,20 +77,30 @@ func (b *builder) addLoadBalancer(id, name string, settings config.LoadBalancer,
 			{Key: new("deregistration_delay.timeout_seconds"), Value: new("30")},
 			{Key: new("deregistration_delay.connection_termination.enabled"), Value: new("true")},
 		},
-	})
+	}
+	if b.cluster.APIHealthCheck == "tcp" {
+		targets.HealthCheckProtocol, targets.HealthCheckPath = new("TCP"), nil
+	}
+	b.add(id+"TargetGroup", "With clients' addresses preserved, a controller could not reach itself this way.", targets)
 	b.add(id+"Listener", "", &elb.Listener{
 		LoadBalancerArn: ref(id + "LoadBalancer"), Protocol: new("TCP"), Port: new(https.from),
 		DefaultActions: []elb.Listener_Action{{Type: "forward", TargetGroupArn: new(ref(id + "TargetGroup"))}},
 	})
 }
 
-func (b *builder) addAlias(id, zone, name string) {
-	b.add(id+"Record", "", &route53.RecordSet{
+// addAlias points owner's record at the load balancer of id.
+func (b *builder) addAlias(owner, id, zone, name string) {
+	record := &route53.RecordSet{
 		HostedZoneId: &zone, Name: name, Type: "A",
 		AliasTarget: &route53.RecordSet_AliasTarget{
 			DNSName: getAtt(id+"LoadBalancer", "DNSName"), HostedZoneId: getAtt(id+"LoadBalancer", "CanonicalHostedZoneID"),
 		},
-	})
+	}
+	if owner != id {
+		// A name that is in use moves only once the controllers stand behind its new load balancer.
+		record.AWSCloudFormationDependsOn = []string{id + "Listener", "ControllerGroup"}
+	}
+	b.add(owner+"Record", "", record)
 }
 
 // apiTargetGroups lists the target groups that controllers join.
@@ -102,13 +112,4 @@ func (b *builder) apiTargetGroups() []string {
 		}
 	}
 	return groups
-}
-
-func onePerZone(subnets []config.Subnet) []config.Subnet {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(subnets, func(subnet config.Subnet) bool {
-		repeated := seen[subnet.AvailabilityZone]
-		seen[subnet.AvailabilityZone] = true
-		return repeated
-	})
 }

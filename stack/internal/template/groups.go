@@ -113,6 +113,9 @@ func updatePolicy(g group.Group, size config.AutoScalingGroup) *policies.UpdateP
 	}
 	if !g.Rolling.WaitForSignal {
 		rolling.PauseTime = isoDuration(cmp.Or(g.Rolling.Pause, blindPause))
+		if g.Rolling.NoPause && g.Rolling.Pause == 0 {
+			rolling.PauseTime = "PT0S"
+		}
 	}
 	return &policies.UpdatePolicy{AutoScalingRollingUpdate: rolling}
 }

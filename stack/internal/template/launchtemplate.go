@@ -47,6 +47,9 @@ func (b *builder) addLaunchTemplate(g group.Group, described stack.Group) {
 	} else {
 		data.SecurityGroupIds = securityGroups(g)
 	}
+	if b.cluster.InstanceMetadataTags == "disabled" {
+		data.MetadataOptions.InstanceMetadataTags = new("disabled")
+	}
 	if g.Tenancy == "dedicated" {
 		data.Placement = &ec2.LaunchTemplate_Placement{Tenancy: &g.Tenancy}
 	}

@@ -2,7 +2,6 @@ package template
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -169,19 +168,13 @@ func (b *builder) natGateway(zone string) string {
 	if b.resources.ids[id] {
 		return id
 	}
-	var home config.Subnet
 	var address string
 	for _, subnet := range slices.Backward(b.cluster.Subnets) {
 		if subnet.AvailabilityZone == zone {
 			address = cmp.Or(subnet.NATGateway.EIPAllocationID, address)
-			if !subnet.Private {
-				home = subnet
-			}
 		}
 	}
-	if home.Name == "" {
-		b.errs = append(b.errs, fmt.Errorf("a NAT gateway in %s needs a public subnet there", zone))
-	}
+	home, _ := b.cluster.NATGatewaySubnet(zone) // a valid cluster has one
 	if address == "" {
 		address = getAtt(id+"Address", "AllocationId")
 		eip := &ec2.EIP{Domain: new("vpc"), Tags: b.nameTag("nat-" + zone)}

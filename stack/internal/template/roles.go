@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/awslabs/goformation/v7/cloudformation/iam"
 
@@ -56,7 +57,7 @@ func (b *builder) addRoles() {
 
 func (b *builder) addRole(id string, g group.Group) {
 	trust := trustStatement{Effect: "Allow", Action: "sts:AssumeRole"}
-	trust.Principal.Service = sub("ec2.${AWS::URLSuffix}")
+	trust.Principal.Service = ec2Principal(b.cluster.Region)
 	role := &iam.Role{
 		RoleName:                 optional(g.IAM.Role.Name),
 		AssumeRolePolicyDocument: policyDocument(trust),
@@ -74,6 +75,15 @@ func (b *builder) addRole(id string, g group.Group) {
 	b.add(id+"Role", "", role)
 	b.add(id+"Profile", "", &iam.InstanceProfile{Roles: []string{ref(id + "Role")}})
 	b.output(id+"RoleArn", "An IAM role of the "+string(g.Role)+" nodes", getAtt(id+"Role", "Arn"))
+}
+
+// ec2Principal is ec2.amazonaws.com in every partition. China and the two oldest isolated
+// ones also take a name in their own domain, which their stacks' roles have always had.
+func ec2Principal(region string) string {
+	if strings.HasPrefix(region, "eusc-") || strings.Contains(region, "-iso") && !strings.HasPrefix(region, "us-iso-") && !strings.HasPrefix(region, "us-isob-") {
+		return "ec2.amazonaws.com"
+	}
+	return sub("ec2.${AWS::URLSuffix}")
 }
 
 func extraStatements(statements []config.Statement) []policy.Statement {

@@ -21,7 +21,7 @@ func Fields(of reflect.Type) []Field {
 	}
 	var fields []Field
 	for _, field := range reflect.VisibleFields(of) {
-		if !field.Anonymous {
+		if !field.Anonymous && field.Tag.Get("yaml") != "-" {
 			fields = append(fields, Field{field.Tag.Get("yaml"), field.Tag.Get("required") != "", field.Tag.Get("default") != "", field})
 		}
 	}

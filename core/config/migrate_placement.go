@@ -1,0 +1,99 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"kube-aws/core/internal/document"
+)
+
+// choice is a list of subnets that a file leaves to the defaults.
+type choice struct {
+	path    []string
+	subnets []SubnetRef
+}
+
+// writeChoices names the subnets that the defaults choose today, so that a subnet added later
+// moves nothing. A file that does not load yet stays as it is, since its choices are not known.
+func writeChoices(name string, data []byte) (file []byte, changes []string, err error) {
+	c, _, invalid := Parse(name, data)
+	if invalid != nil {
+		return data, nil, nil //nolint:nilerr // Parse tells the caller what the file lacks
+	}
+	root := document.Read(data, &document.Report{}).Content[0]
+	for _, open := range c.openChoices(root) {
+		path, value := open.path, subnetList(open.subnets)
+		if path[0] == "apiEndpoints" && !hasEntries(root, "apiEndpoints") {
+			path, value = path[:1], soleEndpoint(value)
+		}
+		if data, err = document.SetNode(name, data, path, value); err != nil {
+			return nil, nil, err
+		}
+		var names []string
+		for _, ref := range open.subnets {
+			names = append(names, ref.Name)
+		}
+		changes = append(changes, fmt.Sprintf("%s: now written out as %s, so that a subnet added later moves nothing", strings.Join(open.path, "."), strings.Join(names, ", ")))
+	}
+	return data, changes, nil
+}
+
+func (c *Cluster) openChoices(root *yaml.Node) []choice {
+	var open []choice
+	add := func(section string, subnets []SubnetRef) {
+		if len(subnets) > 0 && !hasEntries(root, section+".subnets") {
+			open = append(open, choice{[]string{section, "subnets"}, subnets})
+		}
+	}
+	for _, endpoint := range c.APIEndpoints {
+		if endpoint.LoadBalancer.Managed && !hasEntries(entryNamed(root, "apiEndpoints", endpoint.Name), "loadBalancer.subnets") {
+			open = append(open, choice{[]string{"apiEndpoints", endpoint.Name, "loadBalancer", "subnets"}, endpoint.LoadBalancer.Subnets})
+		}
+	}
+	add("etcd", c.Etcd.Subnets)
+	add("controller", c.Controller.Subnets)
+	for _, pool := range c.Worker.NodePools {
+		if !hasEntries(entryNamed(root, "worker.nodePools", pool.Name), "subnets") {
+			add("worker", pool.Subnets) // all such pools have the same
+			break
+		}
+	}
+	add("internalLoadBalancer", c.InternalLoadBalancerSubnets())
+	add("natGateways", c.natGatewaySubnets())
+	return open
+}
+
+func hasEntries(node *yaml.Node, path string) bool {
+	for _, item := range document.Items(document.Get(node, path)) {
+		if !document.IsBlank(item) {
+			return true
+		}
+	}
+	return false
+}
+
+func entryNamed(root *yaml.Node, list, name string) *yaml.Node {
+	for _, item := range document.Items(document.Get(root, list)) {
+		if document.Value(item, "name") == name {
+			return item
+		}
+	}
+	return nil
+}
+
+func subnetList(refs []SubnetRef) *yaml.Node {
+	list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for _, ref := range refs {
+		list.Content = append(list.Content, document.Nest([]string{"name"}, document.String(ref.Name)))
+	}
+	return list
+}
+
+// soleEndpoint writes out the endpoint that a file without apiEndpoints has.
+func soleEndpoint(subnets *yaml.Node) *yaml.Node {
+	endpoint := document.Nest([]string{"name"}, document.String(defaultName))
+	endpoint.Content = append(endpoint.Content, document.Nest([]string{"loadBalancer", "subnets"}, subnets).Content...)
+	return &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{endpoint}}
+}
