@@ -26,11 +26,11 @@ func pathFault(file string) string {
 	case strings.ContainsAny(file, `\:*?"<>|`):
 		return `the path must not contain any of \:*?"<>|`
 	case len(file) > 1024 || slices.ContainsFunc(segments, func(name string) bool { return len(name) > 255 }):
-		return "the path is too long"
+		return "the path is too long; keep it to 1,024 bytes, and each name in it to 255"
 	case slices.ContainsFunc(segments, func(name string) bool {
 		return strings.HasPrefix(strings.ToLower(name), ".git") && name != ".gitconfig"
 	}):
-		return "git would act on a .git name under rendered/; choose another path"
+		return "a name that starts with .git would change how git treats rendered/; choose another path"
 	case slices.Contains([]string{"proc", "sys", "dev"}, segments[1]):
 		return fmt.Sprintf("/%s holds no files of its own; %s", segments[1], legacy.KernelSettingsAdvice)
 	case slices.Contains([]string{"usr", "bin", "sbin", "lib", "lib64"}, segments[1]):
@@ -52,7 +52,7 @@ func checkCustomFiles(s *source, at string, files []CustomFile) {
 			paths[strings.ToLower(file.Path)] = i
 		}
 		if strings.HasPrefix(file.Path, "/run/") || strings.HasPrefix(file.Path, "/tmp/") {
-			s.warnf(key, "a node mounts an empty file system here after its files are written; use /etc, /opt or /var")
+			s.warnf(key, "this file would be hidden, since a node mounts an empty file system over this folder as it boots; use /etc, /opt or /var")
 		}
 	}
 	for file, i := range paths {

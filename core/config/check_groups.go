@@ -28,14 +28,14 @@ func (c *Cluster) checkGroups(s *source) {
 func (c *Cluster) checkMachine(s *source, at string, m *Machine, roles map[string]string) {
 	m.check(s, at)
 	if actual := architectureOf(m.InstanceType); actual != m.Architecture {
-		s.errorf(at+".architecture", "%s, but %s is an %s instance type; change one of them", m.Architecture, m.InstanceType, actual)
+		s.errorf(at+".architecture", "the architecture is %s, but %s is an %s instance type; change one of them", m.Architecture, m.InstanceType, actual)
 	}
 	if c.AMIID != "" && m.AMIID == "" {
-		s.warnf(at+".amiId", "not set, and the top level's is for another OS, channel or architecture; kube-aws pin fills it in")
+		s.warnf(at+".amiId", "this group has no image, since the top-level amiId is for another OS, channel or architecture; run kube-aws pin to give it one")
 	}
 	checkTags(s, at+".instanceTags", m.InstanceTags)
 	if total := len(overlay(c.StackTags, m.InstanceTags)); total > maxTags && len(c.StackTags) <= maxTags {
-		s.errorf(at+".instanceTags", "with stackTags these are %d tags; keep to %d", total, maxTags)
+		s.errorf(at+".instanceTags", "together with stackTags, the instances would have %d tags; remove some, so that at most %d are left", total, maxTags)
 	}
 	m.checkRootVolume(s, at+".rootVolume")
 	c.checkSubnetRefs(s, at+".subnets")
@@ -68,7 +68,7 @@ func (c *Cluster) checkIAM(s *source, at string, iam *IAM, roles map[string]stri
 	}
 	if name := strings.ToLower(role.Name); name != "" {
 		if other, taken := roles[name]; taken {
-			s.errorf(at+".role.name", "%s has this name too, and each role needs its own", other)
+			s.errorf(at+".role.name", "%s has this name too, and each role needs its own; rename one", other)
 		}
 		roles[name] = at + ".role"
 	}
@@ -91,7 +91,7 @@ func (c *Cluster) checkEtcd(s *source) {
 func (c *Cluster) checkController(s *source) {
 	c.Controller.checkNodes(s, "controller")
 	if version := c.Controller.KubernetesVersion; version != c.KubernetesVersion {
-		s.errorf("controller.kubernetesVersion", "controllers run the top-level kubernetesVersion (%s); set that, and hold pools back with their own", c.KubernetesVersion)
+		s.errorf("controller.kubernetesVersion", "controllers run the top-level kubernetesVersion (%s); remove this, and set kubernetesVersion on a pool that should stay on an older version", c.KubernetesVersion)
 	}
 	switch size := c.Controller.AutoScalingGroup; {
 	case size.MinSize == 0 && c.Controller.Count != nil:
@@ -99,7 +99,7 @@ func (c *Cluster) checkController(s *source) {
 	case size.MinSize == 0:
 		s.errorf("controller.autoScalingGroup.minSize", "a cluster needs at least 1 controller")
 	case size.MinInstancesInService == 0:
-		s.warnf("controller.rolling", "no controller stays in service during a roll, so the API will be down; allow a surge")
+		s.warnf("controller.rolling", "no controller stays in service during a roll, so the API will be down; set rolling.surge to 1 or more, and leave room for it in maxSize")
 	}
 }
 
@@ -110,7 +110,7 @@ func (g *NodeGroup) checkNodes(s *source, at string) {
 		s.ignored(at, "beside autoScalingGroup.minSize", "count")
 	}
 	if size.MinSize > size.MaxSize {
-		s.errorf(at+".autoScalingGroup.maxSize", "%d is below the smallest size, %d", size.MaxSize, size.MinSize)
+		s.errorf(at+".autoScalingGroup.maxSize", "%d is below the smallest size of the group, %d; raise it, or lower minSize or count", size.MaxSize, size.MinSize)
 	} else if size.MinInstancesInService >= size.MaxSize {
 		s.errorf(at+".autoScalingGroup.rollingUpdateMinInstancesInService", "%d leaves no room to roll; keep it below maxSize (%d)", size.MinInstancesInService, size.MaxSize)
 	}
@@ -145,10 +145,10 @@ func (c *Cluster) checkPool(s *source, at string, pool *NodePool) {
 		return
 	}
 	if pool.Spot {
-		s.errorf(at+".mixedInstances", "cannot stand beside spot or spotPrice; use its onDemandPercentageAboveBaseCapacity and spotMaxPrice")
+		s.errorf(at+".mixedInstances", "a pool cannot have both this and spot or spotPrice; remove those, and set onDemandPercentageAboveBaseCapacity and spotMaxPrice here")
 	}
 	if mixed.SpotInstancePools > 0 && mixed.SpotAllocationStrategy != "lowest-price" {
-		s.errorf(at+".mixedInstances.spotInstancePools", "only for spotAllocationStrategy: lowest-price; remove it")
+		s.errorf(at+".mixedInstances.spotInstancePools", "this works only with spotAllocationStrategy: lowest-price; remove it, or choose that strategy")
 	}
 	for _, instanceType := range mixed.InstanceTypes {
 		if actual := architectureOf(instanceType); actual != "" && actual != pool.Architecture {

@@ -115,7 +115,7 @@ func faults() []expectation {
 		{file("/etc/../../a"), "must not contain .."},
 		{file("etc/a"), "must be absolute"},
 		{file(`'/etc/..\..\a'`), "must not contain any of"},
-		{file("/etc/.git/config"), "git would act"},
+		{file("/etc/.git/config"), "how git treats"},
 		{file("/usr/bin/a"), "read-only"},
 		{file("/etc/a}, {path: /etc/a/b"), "cannot be a folder too"},
 		{file("/etc/a, permissions: 444"), "leading zero"},

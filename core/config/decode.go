@@ -67,7 +67,7 @@ func (s *source) decodeStruct(node *yaml.Node, out reflect.Value, path string) {
 	}
 	for _, field := range fields {
 		if field.Required && isEmpty(out.FieldByIndex(field.Index)) {
-			s.errorf(document.Join(path, field.Key), "missing, and required. %s", field.Tag.Get("doc"))
+			s.errorf(document.Join(path, field.Key), "missing; this setting is required. %s", field.Tag.Get("doc"))
 		}
 	}
 }

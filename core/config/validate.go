@@ -22,7 +22,7 @@ func (c *Cluster) Validate() error {
 		return errors.New("the config.Cluster is nil; make one with config.Load or config.Parse")
 	}
 	s := newSource(&document.Report{File: "config.Cluster"})
-	s.byHand = true
+	s.byHand, s.nodes = true, make(map[string]*yaml.Node, valuesPerGroup*(len(c.Worker.NodePools)+4))
 	s.validateStruct(reflect.ValueOf(c).Elem(), "")
 	c.checkComplete(s)
 	if err := s.report.Err(); err != nil {
@@ -31,6 +31,9 @@ func (c *Cluster) Validate() error {
 	c.check(s)
 	return s.report.Err()
 }
+
+// valuesPerGroup is about how many a group has. Growing the map took a third of the time.
+const valuesPerGroup = 50
 
 const notFilledIn = "missing; set it, or start from config.Parse, which fills in the defaults"
 
@@ -48,8 +51,8 @@ func (s *source) validateStruct(value reflect.Value, path string) {
 		case kind == reflect.Struct, !isEmpty(inner):
 			s.validate(inner, field.Tag, document.Join(path, field.Key))
 		case field.Required:
-			s.errorf(document.Join(path, field.Key), "missing, and required. %s", field.Tag.Get("doc"))
-		case field.HasDefault && !off:
+			s.errorf(document.Join(path, field.Key), "missing; this setting is required. %s", field.Tag.Get("doc"))
+		case field.HasDefault && !off && field.Tag.Get("enum") == "": // checkComplete knows which choices need making
 			if _, _, zeroIsAllowed := inRange(0, inner.Type(), field.Tag); kind == reflect.String || !zeroIsAllowed {
 				s.errorf(document.Join(path, field.Key), notFilledIn)
 			}

@@ -4,16 +4,10 @@ import "kube-aws/core/internal/document"
 
 // checkComplete finds what complete would have filled in or tidied, and a render relies on.
 func (c *Cluster) checkComplete(s *source) {
-	s.require("", "kubernetesVersion", "dnsServiceIP", "subnets", "apiEndpoints", "adminAPIEndpointName")
+	s.require("", "kubernetesVersion", "dnsServiceIP", "subnets", "apiEndpoints", "adminAPIEndpointName", "kubernetes.networking.plugin", "etcd.dataVolume.type")
 	checkNoRepeats(s, "sshAccessAllowedSourceCIDRs", c.SSHAccessAllowedSourceCIDRs)
 	for i := range c.Subnets {
-		subnet, at := &c.Subnets[i], document.Index("subnets", i)
-		s.clean(at+".routeTable.id", "id:rtb", &subnet.RouteTable.ID)
-		if subnet.Private && subnet.ID == "" && subnet.RouteTable.ID == "" {
-			s.require(at, "egress")
-		} else if subnet.Egress != "" {
-			s.errorf(at+".egress", "only a private subnet that the stack makes and routes has an egress; leave it empty")
-		}
+		s.clean(document.Index("subnets", i)+".routeTable.id", "id:rtb", &c.Subnets[i].RouteTable.ID)
 	}
 	for i := range c.APIEndpoints {
 		balancer, at := &c.APIEndpoints[i].LoadBalancer, document.Index("apiEndpoints", i)+".loadBalancer"
@@ -42,7 +36,7 @@ func (c *Cluster) checkComplete(s *source) {
 }
 
 func (m *Machine) checkFilledIn(s *source, at string) {
-	s.require(at, "os", "releaseChannel", "architecture", "instanceType", "subnets")
+	s.require(at, "os", "releaseChannel", "architecture", "instanceType", "subnets", "rootVolume.type")
 	checkNoRepeats(s, at+".subnets", m.Subnets)
 	checkNoRepeats(s, at+".sshAuthorizedKeys", m.SSHAuthorizedKeys)
 	checkNoRepeats(s, at+".securityGroupIds", m.SecurityGroupIDs)

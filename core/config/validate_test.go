@@ -23,7 +23,7 @@ func TestValidateFindsFaultsMadeByHand(t *testing.T) {
 		"etcd.count: 2 is even":                   func(c *Cluster, _ *NodePool) { c.Etcd.Count = 2 },
 		`write "3.6.1" as "v3.6.1"`:               func(c *Cluster, _ *NodePool) { c.Etcd.Version = "3.6.1" },
 		"overlaps vpcCIDR":                        func(c *Cluster, _ *NodePool) { c.PodCIDR = c.VPCCIDR },
-		"subnets[0].egress: missing":              func(c *Cluster, _ *NodePool) { c.Subnets[0].Egress = "" },
+		"networking.plugin: missing":              func(c *Cluster, _ *NodePool) { c.Kubernetes.Networking.Plugin = "" },
 		"controllers run the top-level":           func(c *Cluster, _ *NodePool) { c.KubernetesVersion = "v1.36.4" },
 		"expected a policy's ARN":                 func(c *Cluster, _ *NodePool) { c.Controller.IAM.Role.ManagedPolicies[0].ARN = "a" },
 		`duplicate name "a"`:                      func(c *Cluster, p *NodePool) { c.Worker.NodePools = append(c.Worker.NodePools, *p) },
@@ -53,6 +53,8 @@ func TestValidateAcceptsSoundChangesAndMakesNone(t *testing.T) {
 	changed := func() *Cluster {
 		c, _, _ := Parse("cluster.yaml", []byte(busyCluster))
 		c.S3URI, c.Etcd.Snapshot, c.Kubernetes.AuditLog = "s3://bucket/folder/", Snapshot{}, AuditLog{}
+		c.Subnets[0].Egress, c.Etcd.Tenancy = "", ""
+		c.Etcd.IAM.Role.Statements = []Statement{{Actions: []string{"s3:GetObject"}, Resources: []string{"*"}}}
 		pool := c.Worker.NodePools[0]
 		pool.Name, pool.MixedInstances = "0-sorts-first", MixedInstances{}
 		c.Worker.NodePools = append(c.Worker.NodePools, pool)

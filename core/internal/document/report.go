@@ -70,7 +70,7 @@ func (r *Report) lines(findings []finding) []string {
 		lines = append(lines, finding.text)
 	}
 	if lines = slices.Compact(lines); len(lines) > maxShown {
-		return append(lines[:maxShown], r.File+": and more")
+		return append(lines[:maxShown], r.File+": there is more, which is shown once these are mended")
 	}
 	return lines
 }

@@ -54,7 +54,7 @@ func (f *file) pinImages(ctx context.Context, options Options) error {
 }
 
 // The cause is left out: its positions are those of a text that is never written.
-var errOlderLayout = errors.New("a group's amiId has no place in this file's older layout; run `kube-aws migrate` first")
+var errOlderLayout = errors.New("this file has an older layout, in which a group's amiId cannot be written; run `kube-aws migrate` first")
 
 func checkGroupNames(c *config.Cluster, wanted []string) error {
 	var names []string
