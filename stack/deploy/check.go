@@ -30,14 +30,17 @@ func (ch *Change) Check(ctx context.Context, kubeconfig []byte) (problems []stri
 
 // CheckImages warns of deployed images that are gone, or soon will be.
 func (c *Client) CheckImages(ctx context.Context, s *Stack) {
-	problems, warnings, _ := preflight.Images(ctx, c.session, preflight.Subject{Template: s.template, Metadata: s.Metadata, Parameters: s.parameters})
+	problems, warnings, _ := preflight.Images(ctx, c.session, s.deployment())
 	for _, finding := range append(problems, warnings...) {
 		c.warn("%s", finding)
 	}
 }
 
 func (c *Client) check(ctx context.Context, s *Stack, meta *stack.Metadata, side plan.Side, kubeconfig []byte) ([]string, error) {
-	subject := preflight.Subject{Template: side.Rendered[stack.TemplateFile], Metadata: meta, Parameters: side.Parameters}
+	subject := preflight.Subject{Deployment: preflight.Deployment{Template: side.Rendered[stack.TemplateFile], Metadata: meta, Parameters: side.Parameters}}
+	if s != nil {
+		subject.Deployed, subject.DeployedVPC = s.deployment(), s.output("VpcId")
+	}
 	if s != nil || meta.AssetBucket != "" {
 		subject.Bucket, _ = c.place(s)
 	}
@@ -49,6 +52,10 @@ func (c *Client) check(ctx context.Context, s *Stack, meta *stack.Metadata, side
 		c.warn("%s", warning)
 	}
 	return problems, err
+}
+
+func (s *Stack) deployment() preflight.Deployment {
+	return preflight.Deployment{Template: s.template, Metadata: s.Metadata, Parameters: s.parameters}
 }
 
 // obstacles never block: an update may be the very thing that mends a node.

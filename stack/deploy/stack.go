@@ -64,11 +64,7 @@ func (c *Client) Stack(ctx context.Context) (*Stack, error) {
 		Status: string(described.StackStatus), id: aws.ToString(described.StackId),
 		parameters: parameterValues(described.Parameters), described: *described,
 	}
-	for _, output := range described.Outputs {
-		if aws.ToString(output.OutputKey) == stack.APIEndpointOutput {
-			s.Endpoint = aws.ToString(output.OutputValue)
-		}
-	}
+	s.Endpoint = s.output(stack.APIEndpointOutput)
 	if s.template, err = c.template(ctx, s.id, nil); err != nil {
 		return nil, err
 	}
@@ -82,6 +78,16 @@ func (c *Client) Stack(ctx context.Context) (*Stack, error) {
 	}
 	s.bucket = assets.Open(c.session, s.parameters[stack.AssetBucketParameter], s.Metadata.KMSKeyARN)
 	return s, nil
+}
+
+// output is empty until the stack is created.
+func (s *Stack) output(name string) string {
+	for _, output := range s.described.Outputs {
+		if aws.ToString(output.OutputKey) == name {
+			return aws.ToString(output.OutputValue)
+		}
+	}
+	return ""
 }
 
 func (c *Client) foreign(s *Stack) error {

@@ -48,6 +48,12 @@ func (s *Server) StackStatus(stack string) string {
 	return s.stacks.Status(stack)
 }
 
+// Protected reports whether a stack has termination protection.
+func (s *Server) Protected(stack string) bool {
+	defer s.world.Lock()()
+	return s.stacks.Protected(stack)
+}
+
 // Rolled lists the logical ids of the groups that a stack's last update rolled, in order.
 func (s *Server) Rolled(stack string) []string {
 	defer s.world.Lock()()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -19,6 +20,11 @@ type Settings struct {
 }
 
 func (c *Cloud) addressQuota() int { return cmp.Or(c.Settings.AddressQuota, 5) }
+
+// addressesInUse leaves out those from a pool that the account brought.
+func (c *Cloud) addressesInUse(region string) int {
+	return len(slices.DeleteFunc(c.All(addressType, region), func(r *Resource) bool { return r.Properties["PublicIpv4Pool"] != nil }))
+}
 
 // withAccountCalls adds the EC2 calls that tell of the account's settings, quotas and offerings.
 func (c *Cloud) withAccountCalls(actions map[string]wire.Handler) map[string]wire.Handler {
@@ -69,7 +75,7 @@ func (c *Cloud) describeVPC(r *Resource) (map[string]string, wire.Doc) {
 			options = association.Properties.Text("DhcpOptionsId")
 		}
 	}
-	return map[string]string{"vpc-id": r.ID}, wire.Doc{
+	return map[string]string{"vpc-id": r.ID, "owner-id": wire.Account}, wire.Doc{
 		"vpcId": r.ID, "cidrBlock": r.Properties.Text("CidrBlock"), "dhcpOptionsId": options,
 		"cidrBlockAssociationSet": wire.Docs(c.rangesOf(r), func(block string) wire.Doc {
 			return wire.Doc{"cidrBlock": block, "cidrBlockState": wire.Doc{"state": "associated"}}

@@ -92,7 +92,7 @@ func (c *Cloud) validate(r *Resource, next template.Tree) error {
 	case recordType:
 		return c.checkRecordName(next)
 	case addressType:
-		if r.Stack != "" && c.resources[r.ID] == nil && len(c.All(addressType, r.Region)) >= c.addressQuota() {
+		if r.Stack != "" && c.resources[r.ID] == nil && c.addressesInUse(r.Region) >= c.addressQuota() {
 			return wire.Errorf("AddressLimitExceeded", "The maximum number of addresses has been reached.")
 		}
 	case volumeType:

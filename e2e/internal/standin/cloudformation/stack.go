@@ -104,6 +104,12 @@ func (e *Engine) Status(name string) string {
 	return ""
 }
 
+// Protected reports whether a stack has termination protection.
+func (e *Engine) Protected(name string) bool {
+	s := e.find("", name)
+	return s != nil && s.protected
+}
+
 // Rolled lists the groups that a stack's last update rolled, in order, leaving out its rollback.
 func (e *Engine) Rolled(name string) []string {
 	if s := e.find("", name); s != nil {

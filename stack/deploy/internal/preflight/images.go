@@ -13,6 +13,7 @@ import (
 
 	"kube-aws/stack"
 	"kube-aws/stack/deploy/internal/awsapi"
+	"kube-aws/stack/internal/cfn"
 )
 
 // The publishers' accounts in the commercial partition.
@@ -49,13 +50,7 @@ func LatestImage(ctx context.Context, session *awsapi.Session, group stack.Group
 }
 
 func (c *checker) images(ctx context.Context) error {
-	users := c.groupsBy("ImageId")
-	for _, group := range c.Metadata.Groups {
-		if id := c.Parameters[group.ImageParameter]; id != "" {
-			users[id] = append(users[id], group)
-		}
-	}
-	for id, groups := range users {
+	for id, groups := range c.groupsBy("ImageId") {
 		out, err := ec2.NewFromConfig(c.session.Config).DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}})
 		if strings.HasPrefix(awsapi.Code(err), "InvalidAMIID") || err == nil && len(out.Images) == 0 {
 			c.problem("amiId: %s (%s) does not exist in %s, or was withdrawn; `kube-aws pin --update` finds a current one", id, groupNames(groups), c.Metadata.Region)
@@ -74,6 +69,7 @@ func (c *checker) image(image types.Image, groups []stack.Group) {
 		if string(image.Architecture) != architecture(group) {
 			c.problem("amiId: %s is for %s, and %s is %s", id, image.Architecture, group.Name, group.Architecture)
 		}
+		c.rootVolume(image, group)
 	}
 	made, err := time.Parse(time.RFC3339, aws.ToString(image.CreationDate))
 	if err != nil || aws.ToString(image.OwnerId) != flatcarOwner { // a user's own copy stays
@@ -82,5 +78,23 @@ func (c *checker) image(image types.Image, groups []stack.Group) {
 	if removal := made.AddDate(0, flatcarMonths, 0); time.Now().AddDate(0, noticeMonths, 0).After(removal) {
 		c.warn("Flatcar removes an image nine months after its release, which for %s (%s) is %s; no instance can launch from it then: %s",
 			id, groupNames(groups), removal.Format(time.DateOnly), pinNewer)
+	}
+}
+
+// rootVolume compares the disk that a group asks for with the snapshot that it starts from.
+func (c *checker) rootVolume(image types.Image, group stack.Group) {
+	id, root, disks := aws.ToString(image.ImageId), aws.ToString(image.RootDeviceName), c.disks(group)
+	i := slices.IndexFunc(disks, func(disk any) bool { return cfn.At(disk, "DeviceName") == root })
+	if i < 0 {
+		if root != "" && len(disks) > 0 {
+			c.warn("rootVolume: %s boots from %s, a device that the launch template of %s does not set, so its root volume keeps the image's size and type", id, root, group.Name)
+		}
+		return
+	}
+	size, known := cfn.Int(cfn.At(disks[i], "Ebs", "VolumeSize"))
+	for _, mapping := range image.BlockDeviceMappings {
+		if known && aws.ToString(mapping.DeviceName) == root && mapping.Ebs != nil && size < int(aws.ToInt32(mapping.Ebs.VolumeSize)) {
+			c.problem("rootVolume.size: %s has %d GiB, and its image %s needs at least %d", group.Name, size, id, *mapping.Ebs.VolumeSize)
+		}
 	}
 }

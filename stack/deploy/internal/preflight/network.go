@@ -30,7 +30,7 @@ func (c *checker) zones(ctx context.Context) error {
 	return nil
 }
 
-func (c *checker) vpc(ctx context.Context) error {
+func (c *checker) vpcAttributes(ctx context.Context) error {
 	id := c.Metadata.ExistingVPC
 	if id == "" {
 		return nil

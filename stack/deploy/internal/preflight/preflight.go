@@ -1,4 +1,4 @@
-// Package preflight checks, without changing anything, that what a template names exists in the account.
+// Package preflight checks, without changing anything, that the account has what a template names, and room for what it makes.
 package preflight
 
 import (
@@ -7,25 +7,31 @@ import (
 	"slices"
 	"sync"
 
-	"gopkg.in/yaml.v3"
-
 	"kube-aws/stack"
 	"kube-aws/stack/deploy/internal/assets"
 	"kube-aws/stack/deploy/internal/awsapi"
 )
 
-// Subject is a deployment that is about to happen.
-type Subject struct {
+// Deployment is a template with its parameters, as far as they are known.
+type Deployment struct {
 	Template   []byte
 	Metadata   *stack.Metadata
 	Parameters map[string]string
-	Bucket     *assets.Bucket // nil if up is to make it
+}
+
+// Subject is a deployment that is about to happen.
+type Subject struct {
+	Deployment
+	Bucket *assets.Bucket // nil if up is to make it
+	// Deployed and DeployedVPC are empty if there is no stack yet.
+	Deployed    Deployment
+	DeployedVPC string
 }
 
 type checker struct {
 	Subject
-	session   *awsapi.Session
-	resources map[string]resource
+	session             *awsapi.Session
+	resources, deployed resources
 
 	lock               sync.Mutex
 	problems, warnings []string
@@ -35,31 +41,42 @@ type checker struct {
 // that cannot be made, for want of permission or otherwise, is a warning.
 func Run(ctx context.Context, session *awsapi.Session, subject Subject) (problems, warnings []string, err error) {
 	return run(ctx, session, subject, checks{
-		"the account": (*checker).account, "the bucket": (*checker).bucket, "the KMS keys": (*checker).keys,
-		"the hosted zones": (*checker).hostedZones, "the images": (*checker).images, "the instance types": (*checker).instanceTypes,
-		"the key pairs": (*checker).keyPairs, "the zones": (*checker).zones, "the VPC": (*checker).vpc, "the subnets": (*checker).subnets,
+		"the account":                      (*checker).account,
+		"the bucket":                       (*checker).bucket,
+		"the KMS keys":                     (*checker).keys,
+		"the default key for EBS":          (*checker).defaultEBSKey,
+		"the hosted zones":                 (*checker).hostedZones,
+		"the existing DNS records":         (*checker).freeNames,
+		"the images":                       (*checker).images,
+		"the instance types":               (*checker).instanceTypes,
+		"each zone's instance types":       (*checker).offerings,
+		"the key pairs":                    (*checker).keyPairs,
+		"the zones":                        (*checker).zones,
+		"the VPC":                          (*checker).vpcAttributes,
+		"the VPC's ranges and DNS servers": (*checker).existingVPC,
+		"the subnets":                      (*checker).subnets,
+		"the new subnets' ranges":          (*checker).freeRanges,
+		"the quota of Elastic IPs":         (*checker).addressQuota,
+		"the quota of VPCs":                (*checker).vpcQuota,
 	})
 }
 
 // Images is Run for the AMIs alone, which can go bad under a running cluster.
-func Images(ctx context.Context, session *awsapi.Session, subject Subject) (problems, warnings []string, err error) {
-	return run(ctx, session, subject, checks{"the images": (*checker).images})
+func Images(ctx context.Context, session *awsapi.Session, running Deployment) (problems, warnings []string, err error) {
+	return run(ctx, session, Subject{Deployment: running}, checks{"the images": (*checker).images})
 }
 
 // checks are named by what they look at.
 type checks map[string]func(*checker, context.Context) error
 
 func run(ctx context.Context, session *awsapi.Session, subject Subject, all checks) (problems, warnings []string, err error) {
-	var template struct {
-		Resources map[string]resource `yaml:"Resources"`
+	c := &checker{Subject: subject, session: session}
+	if c.resources, err = subject.read(); err != nil {
+		return nil, nil, err
 	}
-	if err := yaml.Unmarshal(subject.Template, &template); err != nil {
-		return nil, nil, fmt.Errorf("read the template: %w", err)
+	if c.deployed, err = subject.Deployed.read(); err != nil {
+		return nil, nil, err
 	}
-	for _, r := range template.Resources {
-		resolveRegion(&r.Properties, subject.Metadata.Region)
-	}
-	c := &checker{Subject: subject, session: session, resources: template.Resources}
 	var running sync.WaitGroup
 	for what, check := range all {
 		running.Go(func() {

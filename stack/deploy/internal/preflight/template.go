@@ -1,62 +1,69 @@
 package preflight
 
 import (
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
-
-	"gopkg.in/yaml.v3"
 
 	"kube-aws/stack"
+	"kube-aws/stack/internal/cfn"
 )
 
-type resource struct {
-	Type       string    `yaml:"Type"`
-	Properties yaml.Node `yaml:"Properties"`
+// resources are a template's by logical id, with all worked out that can be before it is deployed.
+type resources map[string]cfn.Resource
+
+// read gives no resources for a Deployment that has no template.
+func (d Deployment) read() (resources, error) {
+	if d.Template == nil {
+		return nil, nil
+	}
+	source, err := cfn.Parse(d.Template)
+	if err != nil {
+		return nil, fmt.Errorf("read the template: %w", err)
+	}
+	values := map[string]string{"AWS::Region": d.Metadata.Region, "AWS::StackName": d.Metadata.ClusterName}
+	maps.Copy(values, d.Parameters)
+	template, err := source.Resolve(values)
+	if err != nil {
+		return nil, fmt.Errorf("read the template: %w", err)
+	}
+	return template.Resources, nil
 }
 
-// resolveRegion turns a !Sub that needs only the region, as a zone's does, into a plain string.
-func resolveRegion(node *yaml.Node, region string) {
-	if text := strings.ReplaceAll(node.Value, "${AWS::Region}", region); node.Tag == "!Sub" && node.Kind == yaml.ScalarNode && !strings.Contains(text, "${") {
-		node.SetString(text)
+// literal is a value's text, or "" if it is known only at deploy time.
+func literal(value any) string {
+	if !cfn.Known(value) {
+		return ""
 	}
-	for _, child := range node.Content {
-		resolveRegion(child, region)
-	}
+	return cfn.Text(value)
 }
 
-// literals gives the plain strings that stand, at any depth, under one of the keys.
-// What an intrinsic function computes is unknown here, and left out.
-func (r resource) literals(keys ...string) []string {
-	var found []string
-	var walk func(node *yaml.Node, wanted bool)
-	walk = func(node *yaml.Node, wanted bool) {
-		switch node.Tag {
-		case "!!str":
-			if wanted && node.Value != "" {
-				found = append(found, node.Value)
-			}
-		case "!!seq":
-			for _, element := range node.Content {
-				walk(element, wanted)
-			}
-		case "!!map":
-			for pair := range slices.Chunk(node.Content, 2) {
-				// An alias names a zone of AWS's own.
-				if key := pair[0].Value; key != "AliasTarget" {
-					walk(pair[1], slices.Contains(keys, key))
-				}
+// literals gives the known strings that stand, at any depth, under one of the keys.
+func literals(value any, keys ...string) (found []string) {
+	if list, ok := value.([]any); ok {
+		for _, item := range list {
+			found = append(found, literals(item, keys...)...)
+		}
+	}
+	for key, field := range cfn.Map(value) {
+		if key == "AliasTarget" { // it names a zone of AWS's own
+			continue
+		}
+		found = append(found, literals(field, keys...)...)
+		for _, item := range cfn.List(field) {
+			if slices.Contains(keys, key) && literal(item) != "" {
+				found = append(found, literal(item))
 			}
 		}
 	}
-	walk(&r.Properties, false)
-	return found
+	return distinct(found)
 }
 
 // literals looks through all resources.
 func (c *checker) literals(keys ...string) []string {
 	var found []string
 	for _, r := range c.resources {
-		found = append(found, r.literals(keys...)...)
+		found = append(found, literals(r.Properties, keys...)...)
 	}
 	return distinct(found)
 }
@@ -65,12 +72,29 @@ func (c *checker) literals(keys ...string) []string {
 func (c *checker) groupsBy(key string) map[string][]stack.Group {
 	groups := map[string][]stack.Group{}
 	for _, group := range c.Metadata.Groups {
-		values := append(c.resources[group.LaunchTemplate].literals(key), c.resources[group.Resource].literals(key)...)
-		for _, value := range distinct(values) {
+		for _, value := range literals([]any{c.resources[group.LaunchTemplate].Properties, c.resources[group.Resource].Properties}, key) {
 			groups[value] = append(groups[value], group)
 		}
 	}
 	return groups
+}
+
+// added gives the resources of a type that the deployment will make: those that
+// the stack lacks, or has with another value of one of the properties.
+func (c *checker) added(resourceType string, properties ...string) resources {
+	found := resources{}
+	for id, r := range c.resources {
+		old, exists := c.deployed[id]
+		if r.Type == resourceType && (!exists || slices.ContainsFunc(properties, func(name string) bool { return !cfn.Equal(old.Properties[name], r.Properties[name]) })) {
+			found[id] = r
+		}
+	}
+	return found
+}
+
+// disks are the block device mappings of a group's launch template.
+func (c *checker) disks(group stack.Group) []any {
+	return cfn.List(cfn.At(c.resources[group.LaunchTemplate].Properties, "LaunchTemplateData", "BlockDeviceMappings"))
 }
 
 func distinct(values []string) []string {

@@ -1,0 +1,83 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"kube-aws/stack"
+	"kube-aws/stack/deploy/internal/awsapi"
+	"kube-aws/stack/internal/cfn"
+)
+
+// A placement is a group's wish to launch in a zone, on any one of some instance types.
+type placement struct {
+	group, zone   string
+	instanceTypes string // sorted, and parted by spaces
+}
+
+func (all resources) placements(meta *stack.Metadata) (found []placement) {
+	for _, group := range meta.Groups {
+		properties := all[group.Resource].Properties
+		kinds := literals(properties, "InstanceType") // a mixed group's, which replace the launch template's
+		if kinds == nil {
+			kinds = literals(all[group.LaunchTemplate].Properties, "InstanceType")
+		}
+		zones := literals(properties, "AvailabilityZones")
+		for _, subnet := range cfn.List(properties["VPCZoneIdentifier"]) {
+			zones = append(zones, meta.ExistingSubnets[literal(subnet)])
+			for _, reference := range cfn.References(subnet) {
+				zones = append(zones, literal(all[reference.Resource].Properties["AvailabilityZone"]))
+			}
+		}
+		for _, zone := range distinct(zones) {
+			if zone != "" && kinds != nil {
+				found = append(found, placement{group.Name, zone, strings.Join(kinds, " ")})
+			}
+		}
+	}
+	return found
+}
+
+// offerings leaves alone what already runs, so that it cannot hold up an unrelated update.
+func (c *checker) offerings(ctx context.Context) error {
+	wanted := c.resources.placements(c.Metadata)
+	if c.deployed != nil {
+		running := c.deployed.placements(c.Deployed.Metadata)
+		wanted = slices.DeleteFunc(wanted, func(p placement) bool { return slices.Contains(running, p) })
+	}
+	var kinds []string
+	for _, p := range wanted {
+		kinds = append(kinds, strings.Fields(p.instanceTypes)...)
+	}
+	if kinds == nil {
+		return nil
+	}
+	offered, err := awsapi.AllEC2(ctx, ec2.NewFromConfig(c.session.Config).DescribeInstanceTypeOfferings,
+		func(token *string) *ec2.DescribeInstanceTypeOfferingsInput {
+			return &ec2.DescribeInstanceTypeOfferingsInput{
+				LocationType: types.LocationTypeAvailabilityZone, Filters: []types.Filter{awsapi.Filter("instance-type", distinct(slices.Clone(kinds))...)}, NextToken: token,
+			}
+		},
+		func(out *ec2.DescribeInstanceTypeOfferingsOutput) ([]types.InstanceTypeOffering, *string) {
+			return out.InstanceTypeOfferings, out.NextToken
+		})
+	for _, p := range wanted {
+		var zones []string
+		for _, offering := range offered {
+			if slices.Contains(strings.Fields(p.instanceTypes), string(offering.InstanceType)) {
+				zones = append(zones, aws.ToString(offering.Location))
+			}
+		}
+		// A type that no zone offers is instanceTypes' to report.
+		if zones != nil && !slices.Contains(zones, p.zone) {
+			c.problem("instanceType: %s does not offer %s, which %s needs. Choose another type, or keep the group to subnets in %s",
+				p.zone, strings.ReplaceAll(p.instanceTypes, " ", " or "), p.group, strings.Join(distinct(zones), ", "))
+		}
+	}
+	return err
+}

@@ -1,0 +1,83 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"kube-aws/stack/deploy/internal/awsapi"
+)
+
+// Only the Service Quotas API knows an account's own figure for VPCs, and it would slow every command's start.
+const defaultVPCQuota = 5
+
+// addressQuota counts addresses from Amazon's pool alone: those that an account brought are not limited.
+func (c *checker) addressQuota(ctx context.Context) error {
+	needed := 0
+	for _, address := range c.added("AWS::EC2::EIP") {
+		if address.Properties["PublicIpv4Pool"] == nil && address.Properties["IpamPoolId"] == nil {
+			needed++
+		}
+	}
+	if needed == 0 {
+		return nil
+	}
+	quota, err := c.readAddressQuota(ctx)
+	if err != nil {
+		return err
+	}
+	out, err := ec2.NewFromConfig(c.session.Config).DescribeAddresses(ctx, &ec2.DescribeAddressesInput{})
+	if err != nil {
+		return err
+	}
+	used := 0
+	for _, address := range out.Addresses {
+		if cmp.Or(aws.ToString(address.PublicIpv4Pool), "amazon") == "amazon" && address.ServiceManaged == "" {
+			used++
+		}
+	}
+	report := c.problem
+	if used > quota { // so the figure is not the one that AWS enforces
+		report = c.warn
+	}
+	if used+needed > quota {
+		report("the stack needs %d more Elastic IPs, and this account already uses %d of its %d in %s. "+
+			`Release some, raise the quota "EC2-VPC Elastic IPs", or give the private subnets a natGateway.eipAllocationId`, needed, used, quota, c.Metadata.Region)
+	}
+	return nil
+}
+
+func (c *checker) readAddressQuota(ctx context.Context) (int, error) {
+	const name = "vpc-max-elastic-ips"
+	out, err := ec2.NewFromConfig(c.session.Config).DescribeAccountAttributes(ctx, &ec2.DescribeAccountAttributesInput{})
+	if err != nil {
+		return 0, err
+	}
+	for _, attribute := range out.AccountAttributes {
+		if aws.ToString(attribute.AttributeName) == name && len(attribute.AttributeValues) > 0 {
+			return strconv.Atoi(aws.ToString(attribute.AttributeValues[0].AttributeValue))
+		}
+	}
+	return 0, errors.New("EC2 does not report " + name)
+}
+
+// vpcQuota is quiet about an account with more VPCs than the default allows, which has evidently raised it.
+func (c *checker) vpcQuota(ctx context.Context) error {
+	if len(c.added("AWS::EC2::VPC")) == 0 {
+		return nil
+	}
+	vpcs, err := awsapi.AllEC2(ctx, ec2.NewFromConfig(c.session.Config).DescribeVpcs,
+		func(token *string) *ec2.DescribeVpcsInput {
+			return &ec2.DescribeVpcsInput{Filters: []types.Filter{awsapi.Filter("owner-id", c.session.Account)}, NextToken: token}
+		},
+		func(out *ec2.DescribeVpcsOutput) ([]types.Vpc, *string) { return out.Vpcs, out.NextToken })
+	if len(vpcs) == defaultVPCQuota {
+		c.warn(`this account has %d VPCs in %s, which is all that AWS allows by default. The stack cannot make another unless the quota "VPCs per Region" was raised`, len(vpcs), c.Metadata.Region)
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"kube-aws/stack/deploy/internal/awsapi"
+)
+
+const subnetType = "AWS::EC2::Subnet"
+
+// existingVPC compares what the user's VPC really has with what the cluster assumes.
+func (c *checker) existingVPC(ctx context.Context) error {
+	if c.Metadata.ExistingVPC == "" {
+		return nil
+	}
+	out, err := ec2.NewFromConfig(c.session.Config).DescribeVpcs(ctx, &ec2.DescribeVpcsInput{
+		Filters: []types.Filter{awsapi.Filter("vpc-id", c.Metadata.ExistingVPC)},
+	})
+	if err != nil || len(out.Vpcs) == 0 { // a missing one is vpcAttributes' to report
+		return err
+	}
+	var ranges []netip.Prefix
+	for _, association := range out.Vpcs[0].CidrBlockAssociationSet {
+		block, err := netip.ParsePrefix(aws.ToString(association.CidrBlock))
+		if state := association.CidrBlockState; err == nil && (state == nil || strings.HasPrefix(string(state.State), "associat")) {
+			ranges = append(ranges, block)
+		}
+	}
+	c.clusterRanges(ranges)
+	c.subnetsInside(ranges)
+	return c.nameServers(ctx, aws.ToString(out.Vpcs[0].DhcpOptionsId), ranges)
+}
+
+// clusterRanges only warns of a running cluster, whose ranges can no longer change.
+func (c *checker) clusterRanges(ranges []netip.Prefix) {
+	for setting, text := range map[string]string{"podCIDR": c.Metadata.PodCIDR, "serviceCIDR": c.Metadata.ServiceCIDR} {
+		own, _ := netip.ParsePrefix(text) // an invalid prefix overlaps nothing
+		for _, block := range ranges {
+			finding := fmt.Sprintf("%s: %s overlaps %s, a range of %s, so the cluster cannot reach the VPC's hosts at those addresses", setting, own, block, c.Metadata.ExistingVPC)
+			switch {
+			case !own.Overlaps(block):
+			case c.deployed == nil:
+				c.problem("%s. Set %s to a range that the VPC does not use", finding, setting)
+			default:
+				c.warn("%s", finding)
+			}
+		}
+	}
+}
+
+func (c *checker) subnetsInside(ranges []netip.Prefix) {
+	for _, further := range c.added("AWS::EC2::VPCCidrBlock") {
+		block, err := netip.ParsePrefix(literal(further.Properties["CidrBlock"]))
+		if err != nil { // a patch adds a range that AWS will choose
+			return
+		}
+		ranges = append(ranges, block)
+	}
+	for id, block := range c.newSubnets() {
+		if !slices.ContainsFunc(ranges, func(outer netip.Prefix) bool { return outer.Contains(block.Addr()) && outer.Bits() <= block.Bits() }) {
+			c.problem("%s: %s is outside %s, which has %s. Choose a range inside the VPC", c.rangeSetting(id), block, c.Metadata.ExistingVPC, strings.Trim(fmt.Sprint(ranges), "[]"))
+		}
+	}
+}
+
+// newSubnets gives the ranges of those that the deployment makes in the cluster's VPC, by logical id.
+func (c *checker) newSubnets() map[string]netip.Prefix {
+	blocks := map[string]netip.Prefix{}
+	for id, subnet := range c.added(subnetType) {
+		if block, err := netip.ParsePrefix(literal(subnet.Properties["CidrBlock"])); err == nil && literal(subnet.Properties["VpcId"]) == c.Metadata.ExistingVPC {
+			blocks[id] = block
+		}
+	}
+	return blocks
+}
+
+func (c *checker) rangeSetting(subnet string) string {
+	return cmp.Or(c.Metadata.Settings[subnet]["CidrBlock"], subnet)
+}
+
+// freeRanges also looks in a VPC of the stack's own, where someone may have added a subnet.
+func (c *checker) freeRanges(ctx context.Context) error {
+	vpc, wanted := cmp.Or(c.Metadata.ExistingVPC, c.DeployedVPC), c.newSubnets()
+	if vpc == "" || len(wanted) == 0 {
+		return nil
+	}
+	subnets, err := awsapi.AllEC2(ctx, ec2.NewFromConfig(c.session.Config).DescribeSubnets,
+		func(token *string) *ec2.DescribeSubnetsInput {
+			return &ec2.DescribeSubnetsInput{Filters: []types.Filter{awsapi.Filter("vpc-id", vpc)}, NextToken: token}
+		},
+		func(out *ec2.DescribeSubnetsOutput) ([]types.Subnet, *string) { return out.Subnets, out.NextToken })
+	for _, subnet := range subnets {
+		taken, _ := netip.ParsePrefix(aws.ToString(subnet.CidrBlock)) // an IPv6 subnet has none
+		for id, block := range wanted {
+			if block.Overlaps(taken) {
+				c.problem("%s: %s overlaps %s, which %s already has. Choose a free range", c.rangeSetting(id), block, taken, aws.ToString(subnet.SubnetId))
+			}
+		}
+	}
+	return err
+}
