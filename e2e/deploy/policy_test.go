@@ -30,7 +30,9 @@ amiId: ami-0123456789abcdef0
 keyName: ops
 kmsKeyArn: ` + keyARN + `
 vpc: {id: ` + ownVPC + `}
-subnets: [{name: own, availabilityZone: REGIONa, id: ` + ownSubnet + `}]
+subnets:
+  - {name: own, availabilityZone: REGIONa, id: ` + ownSubnet + `}
+  - {name: private, availabilityZone: REGIONa, instanceCIDR: 10.0.1.0/24, private: true}
 apiEndpoints: [{name: default, dnsName: k8s.example.com, loadBalancer: {hostedZone: {id: Z0123456789}}}]
 etcd: {count: 1}
 controller: {count: 1}
@@ -80,6 +82,9 @@ func (c *cluster) furnish() {
 	c.Add("AWS::Route53::HostedZone", "Z0123456789", properties{"Name": "example.com."})
 	c.Add("AWS::EC2::VPC", ownVPC, properties{"CidrBlock": "10.0.0.0/16", "EnableDnsHostnames": true})
 	c.Add("AWS::EC2::Subnet", ownSubnet, properties{"VpcId": ownVPC, "AvailabilityZone": c.region + "a", "CidrBlock": "10.0.0.0/24"})
+	c.setNameServers("AmazonProvidedDNS")
+	c.addControllersBalancer(ownVPC, ownSubnet)
+	c.Add("AWS::IAM::Role", "taken", properties{"RoleName": "taken"})
 	tags := []properties{{"Key": "kubernetes.io/cluster/demo", "Value": "owned"}, {"Key": "kubernetes.io/created-for/pvc/name", "Value": "data"}}
 	c.Add("AWS::EC2::SecurityGroup", "sg-0aaaaaaaaaaaaaaaa", properties{
 		"GroupName": "k8s-elb-web", "GroupDescription": "web", "VpcId": ownVPC, "Tags": tags,
@@ -98,6 +103,10 @@ func (c *cluster) useEveryCommand() {
 	c.check(c.run(ctx, "diff"), 2)
 	c.must("update stack --no-execute --change-set smaller")
 	c.must("update stack --change-set smaller --yes")
+
+	c.edit("nodePools: [", "nodePools: [{name: named, iam: {role: {name: taken}}}, ")
+	c.check(c.run(ctx, "update stack --yes"), 1, "'taken' already exists")
+	c.edit("{name: named, iam: {role: {name: taken}}}, ", "")
 
 	c.editPool()
 	c.SilenceBoot("PoolGeneralGroup", 1)

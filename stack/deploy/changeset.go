@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -66,7 +67,7 @@ func (ch *Change) Stage(ctx context.Context, name string) error {
 		ch.Discard(ctx)
 		return nil
 	}
-	return fmt.Errorf("CloudFormation rejected the change set: %s", reason)
+	return ch.client.rejection(ctx, ch.changeSet, reason)
 }
 
 var errRefused = errors.New("the guard refuses this change")
@@ -128,7 +129,20 @@ func (ch *Change) tags() []types.Tag {
 
 func (ch *Change) createChangeSet(ctx context.Context, request *cloudformation.CreateChangeSetInput) (*cloudformation.DescribeChangeSetOutput, error) {
 	c, name := ch.client, *request.ChangeSetName
-	created, err := c.cfn.CreateChangeSet(ctx, request)
+	var created *cloudformation.CreateChangeSetOutput
+	waiting := sync.OnceFunc(func() {
+		c.note("CloudFormation cannot read the template yet, as happens in a new bucket. Trying again for up to 15 minutes")
+	})
+	err := assets.OutlastLag(ctx, func() (err error) {
+		created, err = c.cfn.CreateChangeSet(ctx, request)
+		return err
+	}, func(err error) bool {
+		lagging := strings.Contains(err.Error(), "S3 error: The specified key does not exist")
+		if lagging {
+			waiting()
+		}
+		return lagging
+	})
 	if err == nil {
 		ch.changeSet = &changeSet{name: name, stackID: aws.ToString(created.StackId)}
 	} else {

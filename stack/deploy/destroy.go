@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -151,11 +152,15 @@ func (t *Teardown) Run(ctx context.Context) error {
 
 func (t *Teardown) deleteStack(ctx context.Context) error {
 	// First, so that someone who may not lift it takes no load balancer away either.
+	protected := aws.ToBool(t.described.EnableTerminationProtection)
 	if err := t.client.unprotect(ctx, t.described); err != nil {
 		return err
 	}
 	if _, err := t.sweep(ctx); err != nil {
-		return err
+		if protected {
+			t.protectAgain(ctx)
+		}
+		return fmt.Errorf("%w\nThe stack was not deleted. Put that right, then run `kube-aws destroy` again", err)
 	}
 	err := t.deleteOnce(ctx)
 	if err == nil || errors.Is(err, ErrDetached) {
@@ -165,6 +170,15 @@ func (t *Teardown) deleteStack(ctx context.Context) error {
 		return errors.Join(err, sweepErr)
 	}
 	return t.deleteOnce(ctx)
+}
+
+// protectAgain is for a destroy that ends before it has begun on the stack. It works after an interrupt, too.
+func (t *Teardown) protectAgain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	if err := t.client.setTerminationProtection(ctx, aws.ToString(t.described.StackId), true); err != nil {
+		t.client.warn("termination protection stays off until the next `kube-aws update stack`: %s", awsapi.Brief(err))
+	}
 }
 
 func (t *Teardown) deleteOnce(ctx context.Context) error {

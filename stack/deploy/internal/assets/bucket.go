@@ -53,7 +53,11 @@ func (b *Bucket) URL(ctx context.Context, key string) (string, error) {
 
 // Stream opens an object for reading.
 func (b *Bucket) Stream(ctx context.Context, key string) (io.ReadCloser, error) {
-	out, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.Name, Key: &key, ExpectedBucketOwner: b.owner})
+	var out *s3.GetObjectOutput
+	err := b.read(ctx, key, func() (err error) {
+		out, err = b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.Name, Key: &key, ExpectedBucketOwner: b.owner})
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", b.URI(key), err)
 	}
@@ -81,14 +85,19 @@ func (b *Bucket) Get(ctx context.Context, key string) ([]byte, error) {
 
 // Put writes an object.
 func (b *Bucket) Put(ctx context.Context, asset Asset) error {
-	in := &s3.PutObjectInput{Bucket: &b.Name, Key: &asset.Key, Body: bytes.NewReader(asset.Content), ExpectedBucketOwner: b.owner}
+	in := &s3.PutObjectInput{Bucket: &b.Name, Key: &asset.Key, ExpectedBucketOwner: b.owner}
 	if asset.Secret && b.kmsKey != "" {
 		in.ServerSideEncryption, in.SSEKMSKeyId = types.ServerSideEncryptionAwsKms, &b.kmsKey
 	} else {
 		// Explicit, since nodes may not be able to use a key that the bucket has as its default.
 		in.ServerSideEncryption = types.ServerSideEncryptionAes256
 	}
-	if _, err := b.client.PutObject(ctx, in); err != nil {
+	err := OutlastLag(ctx, func() error {
+		in.Body = bytes.NewReader(asset.Content)
+		_, err := b.client.PutObject(ctx, in)
+		return err
+	}, func(err error) bool { return awsapi.Is(err, "NoSuchKey") })
+	if err != nil {
 		return fmt.Errorf("write %s: %w", b.URI(asset.Key), err)
 	}
 	return nil

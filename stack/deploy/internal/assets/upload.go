@@ -48,7 +48,11 @@ func (b *Bucket) rightlyEncrypted(ctx context.Context, asset Asset) (bool, error
 	if !asset.Secret {
 		return true, nil
 	}
-	out, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.Name, Key: &asset.Key, ExpectedBucketOwner: b.owner})
+	var out *s3.HeadObjectOutput
+	err := b.read(ctx, asset.Key, func() (err error) {
+		out, err = b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.Name, Key: &asset.Key, ExpectedBucketOwner: b.owner})
+		return err
+	})
 	if err != nil {
 		return false, fmt.Errorf("look at %s: %w", b.URI(asset.Key), err)
 	}

@@ -2,7 +2,9 @@
 package awsapi
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
@@ -23,14 +26,18 @@ type Session struct {
 }
 
 // Open uses the SDK's credential chain. With a trace writer, every call is described there.
-func Open(ctx context.Context, region, profile string, trace io.Writer) (*Session, error) {
+func Open(ctx context.Context, region, profile string, mfaCode func(device string) (string, error), trace io.Writer) (*Session, error) {
 	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.ResponseHeaderTimeout = time.Minute // a connection that went silent is retried
 	})
 	cfg, err := config.LoadDefaultConfig(ctx,
 		config.WithRegion(region), config.WithSharedConfigProfile(profile),
 		config.WithHTTPClient(client), config.WithLogger(logging.Nop{}),
-		config.WithRetryer(newRetryer))
+		config.WithRetryer(newRetryer), config.WithAssumeRoleCredentialOptions(withMFA(mfaCode)))
+	if _, unasked := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); unasked {
+		return nil, errors.New("the AWS profile needs an MFA code, and there is no terminal to ask on. " +
+			"Run the command on a terminal, or sign in first: `aws configure export-credentials --format env` prints the variables to set")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the AWS configuration: %w", err)
 	}
@@ -42,6 +49,16 @@ func Open(ctx context.Context, region, profile string, trace io.Writer) (*Sessio
 		return nil, fmt.Errorf("cannot sign in to AWS; check the network, and AWS_PROFILE or the AWS_* variables: %w", err)
 	}
 	return &Session{Config: cfg, Account: aws.ToString(identity.Account)}, nil
+}
+
+func withMFA(ask func(device string) (string, error)) func(*stscreds.AssumeRoleOptions) {
+	return func(o *stscreds.AssumeRoleOptions) {
+		if o.SerialNumber != nil && ask != nil {
+			o.TokenProvider = func() (string, error) { return ask(*o.SerialNumber) }
+			// Every role allows an hour. The SDK's 15 minutes would ask again in the middle of most rolls.
+			o.Duration = cmp.Or(o.Duration, time.Hour)
+		}
+	}
 }
 
 // CustomEndpoint reports whether AWS_ENDPOINT_URL leads somewhere other than AWS's own addresses.
