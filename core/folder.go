@@ -24,8 +24,9 @@ var (
 type Folder struct {
 	// Dir is the folder's path. Empty means the current directory.
 	Dir string
-	// Config, if set, is rendered in place of cluster.yaml; get one from config.Parse
-	// and change it. Dir must then have no cluster.yaml, unless RenderOptions.Out is set.
+	// Config, if set, is rendered in place of cluster.yaml; get one from config.Parse and change it,
+	// minding that Parse has passed the top-level settings down to the groups already.
+	// Dir must then have no cluster.yaml, unless RenderOptions.Out is set.
 	Config *config.Cluster
 	// Operator is told what happens and is asked before a deployment.
 	// With none, nothing is reported, and deploying needs DeployOptions.Yes.

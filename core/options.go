@@ -26,8 +26,9 @@ type DiffOptions struct {
 	// Against names a git revision or a folder whose render to compare with, offline.
 	// Empty means the deployed stack.
 	Against string
-	// RemoveSubnets is as in DeployOptions.
+	// RemoveSubnets and Allow are as in DeployOptions.
 	RemoveSubnets []string
+	Allow         []string
 }
 
 // DeployOptions are the flags of `kube-aws up` and of both updates.
@@ -48,6 +49,8 @@ type DeployOptions struct {
 	SkipSnapshot bool
 	// RemoveSubnets names subnets that UpdateStack may remove, if nothing uses them.
 	RemoveSubnets []string
+	// Allow names rules of the guard to lift, from plan.AllowableRules. The plan lists what they let through.
+	Allow []string
 }
 
 // DeployResult says how far a deployment got. It is filled in on an error too.

@@ -24,6 +24,7 @@ Example:
 			&cli.StringFlag{Name: "against", Usage: "compare with the render in a git revision or another folder, `REF_OR_DIR`; needs no AWS access"},
 			switchFlag("summary", "leave out properties and the diffs of node files"),
 			&cli.StringSliceFlag{Name: "remove-subnet", Usage: "judge the update as if it were allowed to remove the unused subnet `NAME`"},
+			allowFlag(),
 			outputFlag("text", "json", "markdown"),
 		}, awsFlags()...),
 		Action: diff,
@@ -34,7 +35,9 @@ func diff(c *cli.Context) error {
 	if c.IsSet("against") && c.String("against") == "" {
 		return errors.New("--against: name a git revision or a folder")
 	}
-	p, err := newSession(c).Diff(c.Context, workflow.DiffOptions{Against: c.String("against"), RemoveSubnets: c.StringSlice("remove-subnet")})
+	p, err := newSession(c).Diff(c.Context, workflow.DiffOptions{
+		Against: c.String("against"), RemoveSubnets: c.StringSlice("remove-subnet"), Allow: c.StringSlice("allow"),
+	})
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,10 @@ func forceFlag() cli.Flag {
 	}}
 }
 
+func allowFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "allow", Usage: "for experts: lift the guard's `RULE` about availability, by the name that its refusal gives"}
+}
+
 // outputFlag offers the given formats, the first being the default.
 func outputFlag(formats ...string) cli.Flag {
 	return &cli.StringFlag{

@@ -42,7 +42,7 @@ func deployAction(deploy func(*workflow.Session, context.Context, workflow.Deplo
 		_, err := deploy(newSession(c), c.Context, workflow.DeployOptions{
 			Yes: c.Bool("yes"), SkipWait: c.Bool("skip-wait"), SkipPreflight: c.Bool("skip-preflight"), RoleARN: c.String("role-arn"),
 			NoExecute: c.Bool("no-execute"), ChangeSet: c.String("change-set"), SkipSnapshot: c.Bool("skip-snapshot"),
-			RemoveSubnets: c.StringSlice("remove-subnet"),
+			RemoveSubnets: c.StringSlice("remove-subnet"), Allow: c.StringSlice("allow"),
 		})
 		return err
 	}

@@ -77,6 +77,7 @@ func showStatus(r *remote, s *deploy.Stack) error {
 		return err
 	}
 	r.WarnOfDeployed(c.Context, deployed, meta.APINames)
+	r.WarnOfEndOfLife(meta)
 	r.CheckImages(c.Context, s)
 	now.Certificates, now.NextSteps = append(now.Certificates, deployed.Certificates()...), append(now.NextSteps, deployed.NextSteps()...)
 	if s.Stuck() {

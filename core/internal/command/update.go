@@ -54,16 +54,19 @@ Example:
 func applyCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "apply",
-		Usage: `"up" if there is no stack, else "update stack"`,
-		Description: `Example:
+		Usage: "create the cluster if it does not exist, and otherwise update its stack",
+		Description: `Runs "up" or "update stack". If you changed clusterName or region while the earlier cluster
+still runs with these credentials, it creates nothing and exits 3.
+
+Example:
   kube-aws apply`,
-		Flags:  rolloutFlags(),
+		Flags:  append(rolloutFlags(), allowFlag()),
 		Action: deployAction((*workflow.Session).Apply),
 	}
 }
 
 func updateFlags() []cli.Flag {
-	return append(rolloutFlags(),
+	return append(rolloutFlags(), allowFlag(),
 		switchFlag("no-execute", "leave the change set for review, and run nothing"),
 		&cli.StringFlag{Name: "change-set", Usage: "run the change set of this `NAME`, guarded again; with --no-execute, give it that name"},
 		switchFlag("skip-snapshot", "go without the etcd snapshot before a change to etcd or the Kubernetes minor"))

@@ -31,7 +31,11 @@ func (f *Folder) apply(changes []change) error {
 			continue
 		}
 		moved = f.outermostNew(change)
-		if err := f.disk.rename(f.Path(stagedDir+"/"+moved), f.Path(moved)); err != nil {
+		from := moved
+		if moved == change.Name {
+			from = change.staged()
+		}
+		if err := f.disk.rename(f.Path(stagedDir+"/"+from), f.Path(moved)); err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,7 @@ func (f *Folder) finish(changes []change) error {
 	var left []change
 	for _, change := range changes {
 		info, err := survey.find(change.Name)
-		staged := change.removes() || f.hashOf(stagedDir+"/"+change.Name) == change.After
+		staged := change.removes() || f.hashOf(stagedDir+"/"+change.staged()) == change.After
 		due := staged && f.hashOf(change.Name) == change.Before
 		if due && err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -37,9 +38,19 @@ type change struct {
 	// Before and After are hashes of the content, empty where there is no file.
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Slot, if set, numbers a file that is staged without its directories, which cost more than it does.
+	Slot int `json:"slot,omitempty"`
 
 	content []byte
 	mode    fs.FileMode
+}
+
+// staged names the new content below stagedDir.
+func (c change) staged() string {
+	if c.Slot != 0 {
+		return pendingDir + "-" + strconv.Itoa(c.Slot)
+	}
+	return c.Name
 }
 
 func (c change) removes() bool { return c.After == "" }
@@ -66,6 +77,11 @@ func (f *Folder) Write(files ...File) (changed []string, err error) {
 func (f *Folder) commit(ctx context.Context, changes []change, durable bool) error {
 	if len(changes) == 0 {
 		return nil
+	}
+	for i := range changes {
+		if changes[i].Before != "" && !durable {
+			changes[i].Slot = i + 1
+		}
 	}
 	err := f.stage(ctx, changes, durable)
 	if err == nil {
@@ -103,7 +119,7 @@ func (f *Folder) stage(ctx context.Context, changes []change, durable bool) erro
 		if change.removes() {
 			continue
 		}
-		path, err := tree.place(change.Name)
+		path, err := tree.place(change.staged())
 		if err == nil {
 			err = f.disk.create(path, change.content, change.mode, durable)
 		}

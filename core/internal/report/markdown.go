@@ -21,7 +21,17 @@ func markdownPlan(p *plan.Plan, detail Detail) string {
 		for _, problem := range fix.problems {
 			item += escape(problem) + "<br>"
 		}
-		blocks = append(blocks, item+"**To fix:** "+escape(fix.remedy)+"\n")
+		item += "**To fix:** " + escape(fix.remedy)
+		if way := fix.wayAround(); way != "" {
+			item += "<br>" + escape(way)
+		}
+		blocks = append(blocks, item+"\n")
+	}
+	for _, allowed := range byRule(p.Allowed) {
+		blocks = append(blocks, "\n**"+escape(allowed.title)+"**\n\n")
+		for _, problem := range allowed.problems {
+			blocks = append(blocks, "- "+escape(problem)+"\n")
+		}
 	}
 	if len(p.Warnings) > 0 {
 		blocks = append(blocks, "\n**Warnings**\n\n")

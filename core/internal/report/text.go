@@ -77,6 +77,12 @@ func textPlan(p *plan.Plan, options Options) string {
 	for _, warning := range p.Warnings {
 		t.line(0, t.paint(yellow, "warning: "), t.paint(plain, warning))
 	}
+	for _, allowed := range byRule(p.Allowed) {
+		t.heading(bold+";"+yellow, allowed.title+":")
+		for _, problem := range allowed.problems {
+			t.line(2, t.paint(plain, problem))
+		}
+	}
 	t.refusals(p.Refusals, options.Detail)
 	return t.String()
 }
@@ -192,5 +198,8 @@ func (t *textPage) refusals(refusals []plan.Refusal, detail Detail) {
 			t.line(2, t.paint(plain, problem))
 		}
 		t.line(4, t.paint(bold, "To fix: "+fix.remedy))
+		if way := fix.wayAround(); way != "" {
+			t.line(4, t.paint(plain, way))
+		}
 	}
 }

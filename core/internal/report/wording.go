@@ -277,24 +277,6 @@ func fileScope(file plan.FileDiff) string {
 	return strings.Join(parts, "; ")
 }
 
-// fix is one remedy and all the problems that it mends.
-type fix struct {
-	problems []string
-	remedy   string
-}
-
-func byRemedy(refusals []plan.Refusal) []fix {
-	var fixes []fix
-	for _, refusal := range refusals {
-		i := slices.IndexFunc(fixes, func(f fix) bool { return f.remedy == refusal.Remedy })
-		if i < 0 {
-			i, fixes = len(fixes), append(fixes, fix{remedy: refusal.Remedy})
-		}
-		fixes[i].problems = append(fixes[i].problems, refusal.Problem)
-	}
-	return fixes
-}
-
 // some lists the first few names and counts the rest.
 func some(names []string, few int) string {
 	if len(names) <= few+1 {

@@ -98,6 +98,9 @@ func (s *Session) writeCredentials(f *folder.Folder, cluster *config.Cluster, op
 	for _, name := range result.Remove {
 		files = append(files, folder.File{Name: credentials.Dir + "/" + name, Remove: true})
 	}
+	if result.Created {
+		files = append(files, identity{cluster.ClusterName, cluster.Region}.asOwner())
+	}
 	changed, err := f.Write(files...)
 	if err != nil {
 		return nil, err
@@ -137,7 +140,7 @@ func kubeconfigFiles(f *folder.Folder, cluster *config.Cluster, bundle *credenti
 func (s *Session) reportCredentials(result *credentials.Result, changed []string) {
 	var names []string
 	for _, name := range changed {
-		if !strings.HasPrefix(name, credentials.Dir+"/backup/") {
+		if !strings.HasPrefix(name, credentials.Dir+"/backup/") && name != ownerFile {
 			names = append(names, name)
 		}
 	}

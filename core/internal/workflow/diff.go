@@ -19,10 +19,14 @@ import (
 type DiffOptions struct {
 	Against       string
 	RemoveSubnets []string
+	Allow         []string
 }
 
 // Diff plans the update to the folder's render, and changes nothing.
 func (s *Session) Diff(ctx context.Context, options DiffOptions) (*plan.Plan, error) {
+	if err := plan.CheckRules(options.Allow); err != nil {
+		return nil, err
+	}
 	f, err := s.Open(ctx)
 	if err != nil {
 		return nil, Explain(err)
@@ -40,6 +44,9 @@ func (s *Session) Diff(ctx context.Context, options DiffOptions) (*plan.Plan, er
 	if err != nil {
 		return nil, Explain(err)
 	}
+	if err := checkAllowed(p, options.Allow); err != nil {
+		return nil, err
+	}
 	p.Warnings = append(warnings, p.Warnings...)
 	return p, nil
 }
@@ -52,12 +59,12 @@ func (s *Session) diffDeployed(ctx context.Context, rendered stack.Rendered, opt
 	}
 	deployed, err := r.Stack(ctx)
 	if errors.Is(err, deploy.ErrNoStack) {
-		return planNewCluster(rendered, err.Error())
+		return planNewCluster(rendered, options, err.Error())
 	} else if err != nil {
 		return nil, err
 	}
 	r.warnOfCredentials(ctx, deployed)
-	change, err := r.Plan(ctx, deployed, deploy.Request{RemoveSubnets: options.RemoveSubnets})
+	change, err := r.Plan(ctx, deployed, deploy.Request{RemoveSubnets: options.RemoveSubnets, Allow: options.Allow})
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +77,14 @@ func (s *Session) diffAgainst(ctx context.Context, rendered stack.Rendered, opti
 	case err != nil:
 		return nil, fmt.Errorf("--against %s: %w", options.Against, err)
 	case earlier == nil:
-		return planNewCluster(rendered, options.Against+" has no cluster in this folder; if the folder moved, pass --against REF:OLD_FOLDER")
+		return planNewCluster(rendered, options, options.Against+" has no cluster in this folder; if the folder moved, pass --against REF:OLD_FOLDER")
 	}
-	return plan.Compare(plan.Side{Rendered: earlier}, plan.Side{Rendered: rendered}, plan.Options{RemoveSubnets: options.RemoveSubnets})
+	return plan.Compare(plan.Side{Rendered: earlier}, plan.Side{Rendered: rendered}, plan.Options{RemoveSubnets: options.RemoveSubnets, Allow: options.Allow})
 }
 
 // planNewCluster says why there was nothing to compare with, as the cause may be a wrong account or revision.
-func planNewCluster(rendered stack.Rendered, why string) (*plan.Plan, error) {
-	p, err := plan.Compare(plan.Side{}, plan.Side{Rendered: rendered}, plan.Options{})
+func planNewCluster(rendered stack.Rendered, options DiffOptions, why string) (*plan.Plan, error) {
+	p, err := plan.Compare(plan.Side{}, plan.Side{Rendered: rendered}, plan.Options{Allow: options.Allow})
 	if err == nil {
 		p.Warnings = append(p.Warnings, why)
 	}

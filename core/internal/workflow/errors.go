@@ -3,8 +3,12 @@ package workflow
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
 )
 
 // The kinds of error that callers tell apart.
@@ -23,6 +27,16 @@ func (w worded) Error() string { return w.message }
 func (w worded) Unwrap() error { return w.cause }
 
 func refused(message string) error { return worded{message, ErrRefused} }
+
+// checkAllowed fails on a rule that nothing lifts. A refused plan says that itself, and keeps its exit code.
+func checkAllowed(p *plan.Plan, rules []string) error {
+	for _, rule := range rules {
+		if !p.Refused() && !slices.Contains(plan.AllowableRules(), rule) {
+			return fmt.Errorf("--allow %s: this rule can never be lifted, so leave it out; these can be allowed: %s", rule, strings.Join(plan.AllowableRules(), ", "))
+		}
+	}
+	return nil
+}
 
 // Explain gives an error of package deploy, or an interruption, its kind and its advice.
 func Explain(err error) error {

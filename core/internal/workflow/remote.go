@@ -43,19 +43,24 @@ func (s *Session) Connect(ctx context.Context) (*Remote, error) {
 
 // identify reads the render, and makes sure that the config has not been pointed at another cluster since.
 func identify(f *folder.Folder) (stack.Rendered, error) {
+	files, _, err := readIdentified(f)
+	return files, err
+}
+
+func readIdentified(f *folder.Folder) (stack.Rendered, *stack.Metadata, error) {
 	render, err := f.Rendered()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	meta, err := stack.ParseMetadata(render.Files[stack.TemplateFile])
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; run `kube-aws render stack --force`", stack.TemplateFile, err)
+		return nil, nil, fmt.Errorf("%s: %w; run `kube-aws render stack --force`", stack.TemplateFile, err)
 	}
 	if cluster, _, err := f.Config(); err == nil && (cluster.ClusterName != meta.ClusterName || cluster.Region != meta.Region) {
-		return nil, fmt.Errorf("cluster.yaml is about %s in %s, and the rendered files about %s in %s; run `kube-aws render stack`",
+		return nil, nil, fmt.Errorf("cluster.yaml is about %s in %s, and the rendered files about %s in %s; run `kube-aws render stack`",
 			cluster.ClusterName, cluster.Region, meta.ClusterName, meta.Region)
 	}
-	return render.Files, nil
+	return render.Files, meta, nil
 }
 
 // Follow reports on an operation until it ends.

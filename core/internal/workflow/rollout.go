@@ -22,6 +22,7 @@ type DeployOptions struct {
 	ChangeSet     string
 	SkipSnapshot  bool
 	RemoveSubnets []string
+	Allow         []string
 }
 
 // DeployResult is core.DeployResult.
@@ -47,7 +48,7 @@ func (s *Session) startRollout(ctx context.Context, files stack.Rendered, option
 }
 
 func (r *rollout) request() deploy.Request {
-	return deploy.Request{RemoveSubnets: r.options.RemoveSubnets, RoleARN: r.options.RoleARN, SkipSnapshot: r.options.SkipSnapshot}
+	return deploy.Request{RemoveSubnets: r.options.RemoveSubnets, Allow: r.options.Allow, RoleARN: r.options.RoleARN, SkipSnapshot: r.options.SkipSnapshot}
 }
 
 // outcome is how far a change got.
@@ -69,6 +70,9 @@ func (r *rollout) carryOut(ctx context.Context, change *deploy.Change, question 
 	r.result.Plan = change.Plan
 	if change.Plan.Refused() {
 		return pending, r.review(change)
+	}
+	if err := checkAllowed(change.Plan, r.options.Allow); err != nil {
+		return pending, err
 	}
 	if !change.Plan.Changed() && change.ChangeSet() == "" {
 		return unchanged, r.noChanges(ctx, change)
@@ -129,6 +133,9 @@ func (r *rollout) resumeCommand() string {
 	line := "kube-aws update stack --change-set " + r.result.ChangeSet
 	for _, subnet := range r.options.RemoveSubnets {
 		line += " --remove-subnet " + subnet
+	}
+	for _, rule := range r.options.Allow {
+		line += " --allow " + rule
 	}
 	return line
 }

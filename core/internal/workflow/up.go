@@ -8,12 +8,16 @@ import (
 	"kube-aws/core/internal/folder"
 	"kube-aws/stack"
 	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
 )
 
 // Up creates the cluster from the folder's render and credentials.
 func (s *Session) Up(ctx context.Context, options DeployOptions) (DeployResult, error) {
 	if options.NoExecute || options.ChangeSet != "" || len(options.RemoveSubnets) > 0 {
 		return DeployResult{}, errors.New("the options NoExecute, ChangeSet and RemoveSubnets are for updates, and cannot be used to create a cluster")
+	}
+	if err := plan.CheckRules(options.Allow); err != nil {
+		return DeployResult{}, err
 	}
 	files, local, err := s.readWithCredentials(ctx, s.deployable)
 	if err != nil {
@@ -24,15 +28,6 @@ func (s *Session) Up(ctx context.Context, options DeployOptions) (DeployResult, 
 		err = r.up(ctx, local.roles)
 	}
 	return r.result, Explain(err)
-}
-
-// Apply is Up if there is no stack, and else UpdateStack.
-func (s *Session) Apply(ctx context.Context, options DeployOptions) (DeployResult, error) {
-	result, err := s.UpdateStack(ctx, options)
-	if errors.Is(err, deploy.ErrNoStack) {
-		return s.Up(ctx, options)
-	}
-	return result, err
 }
 
 func (s *Session) deployable(f *folder.Folder) (stack.Rendered, error) {
@@ -51,6 +46,9 @@ func (r *rollout) up(ctx context.Context, roles []deploy.Credentials) error {
 		reached, err = r.create(ctx, request)
 	case err == nil:
 		err = r.resumeCreate(ctx, s, request)
+	}
+	if err == nil || errors.Is(err, deploy.ErrDetached) {
+		r.recordOwner(ctx)
 	}
 	if reached != executed || err != nil {
 		return err

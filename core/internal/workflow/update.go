@@ -8,12 +8,16 @@ import (
 	"kube-aws/credentials"
 	"kube-aws/stack"
 	"kube-aws/stack/deploy"
+	"kube-aws/stack/plan"
 )
 
 // UpdateStack deploys the folder's render.
 func (s *Session) UpdateStack(ctx context.Context, options DeployOptions) (DeployResult, error) {
 	if options.SkipWait && len(options.RemoveSubnets) > 0 {
 		return DeployResult{}, errors.New("--remove-subnet has to wait, to restore the stack policy afterwards; leave out --skip-wait")
+	}
+	if err := plan.CheckRules(options.Allow); err != nil {
+		return DeployResult{}, err
 	}
 	f, err := s.Open(ctx)
 	if err != nil {
@@ -39,6 +43,9 @@ func (s *Session) UpdateCredentials(ctx context.Context, options DeployOptions) 
 	if len(options.RemoveSubnets) > 0 {
 		return DeployResult{}, errors.New("the option RemoveSubnets is for an update of the stack; an update of the credentials removes nothing")
 	}
+	if err := plan.CheckRules(options.Allow); err != nil {
+		return DeployResult{}, err
+	}
 	files, local, err := s.readWithCredentials(ctx, identify)
 	if err != nil {
 		return DeployResult{}, err
@@ -52,6 +59,9 @@ func (s *Session) UpdateCredentials(ctx context.Context, options DeployOptions) 
 	})
 	if updated == nil {
 		return r.result, Explain(err)
+	}
+	if !options.NoExecute {
+		r.recordOwner(ctx)
 	}
 	deployed, err := r.DeployedCredentials(ctx, updated)
 	if err != nil {

@@ -3,8 +3,10 @@ package workflow
 import (
 	"context"
 	"errors"
+	"time"
 
 	"kube-aws/core/internal/folder"
+	"kube-aws/core/internal/releases"
 	"kube-aws/credentials"
 	"kube-aws/stack"
 )
@@ -22,10 +24,24 @@ func (s *Session) Validate(ctx context.Context, withAWS bool) error {
 		files, err = s.validateInputs(ctx, f)
 	}
 	f.Close()
+	if meta, err := stack.ParseMetadata(files[stack.TemplateFile]); err == nil {
+		s.WarnOfEndOfLife(meta)
+	}
 	if withAWS && files != nil {
 		return errors.Join(err, s.preflight(ctx, files))
 	}
 	return Explain(err)
+}
+
+// WarnOfEndOfLife names the cluster's Kubernetes versions that upstream no longer patches.
+func (s *Session) WarnOfEndOfLife(meta *stack.Metadata) {
+	versions := []string{meta.KubernetesVersion}
+	for _, group := range meta.Groups {
+		if group.KubernetesVersion != "" {
+			versions = append(versions, group.KubernetesVersion)
+		}
+	}
+	s.warnAll(releases.Ended(time.Now(), versions...))
 }
 
 // validateInputs gives the render, if there is one, along with every fault.
