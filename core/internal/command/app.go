@@ -46,7 +46,7 @@ func newApp() *cli.App {
 	return &cli.App{
 		Name:  "kube-aws",
 		Usage: "run Kubernetes on AWS through CloudFormation",
-		Description: `What you review in git is what gets deployed. "kube-aws help COMMAND" tells more.
+		Description: `What you review in git is what gets deployed. For details, run "kube-aws help COMMAND".
 Exit codes: 0 done, 1 error, 2 differences found, 3 refused by the guard.
 
 Example:

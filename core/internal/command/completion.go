@@ -19,7 +19,7 @@ func completionCommand() *cli.Command {
 		Name:      "completion",
 		Usage:     "print a script that completes commands and flags in your shell",
 		ArgsUsage: strings.Join(shells(), "|"),
-		Description: `The script asks kube-aws for its candidates, so it stays right after an upgrade.
+		Description: `The script gets the commands and flags from kube-aws itself, so it keeps working after an upgrade.
 
 Example:
   source <(kube-aws completion bash)   # in ~/.bashrc

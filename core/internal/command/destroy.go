@@ -11,7 +11,7 @@ func destroyCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "destroy",
 		Usage: "delete the cluster, and the load balancers that Kubernetes made for it",
-		Description: `It lists what goes and what stays, and asks for the cluster's name. After a failure or an
+		Description: `It lists what it will delete and what it will keep, and asks for the cluster's name. After a failure or an
 interrupt, run it again.
 
 Example:

@@ -39,7 +39,7 @@ Example:
 			Name:      "restore",
 			Usage:     "put the cluster's state back to a snapshot",
 			ArgsUsage: "SNAPSHOT",
-			Description: `The snapshot is verified first, here and on every member. Members keep their old data aside,
+			Description: `The snapshot is verified first, here and on every member. Each member keeps a copy of its old data,
 and the controllers restart their components so that no cache is stale.
 
 Example:

@@ -37,7 +37,7 @@ func forceFlag() cli.Flag {
 }
 
 func allowFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "allow", Usage: "for experts: lift the guard's `RULE` about availability, by the name that its refusal gives"}
+	return &cli.StringSliceFlag{Name: "allow", Usage: "go ahead although the guard's `RULE` foresees an outage; a refusal says if its rule can be allowed"}
 }
 
 // outputFlag offers the given formats, the first being the default.

@@ -18,7 +18,7 @@ func pinCommand() *cli.Command {
 		Name:  "pin",
 		Usage: "write AMI ids and download checksums into cluster.yaml",
 		Description: `Gives each group without an amiId its channel's current image, and each download its published
-checksum. An image that is set stays unless you ask to move it. Needs the network, but no AWS credentials.
+checksum. An amiId that is set changes only with --update or --group. Needs the network, but no AWS credentials.
 
 Example:
   kube-aws pin
@@ -26,8 +26,8 @@ Example:
   kube-aws pin --update`,
 		Flags: []cli.Flag{
 			dirFlag(),
-			&cli.BoolFlag{Name: "update", Usage: "move every image that pin chose to its channel's current one", DisableDefaultText: true},
-			&cli.StringSliceFlag{Name: "group", Usage: "move only this `GROUP`'s image, whoever chose it: etcd, controller or pool-NAME"},
+			&cli.BoolFlag{Name: "update", Usage: "update every image that pin set to the newest of its channel", DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "group", Usage: "update only this `GROUP`'s image, even if you set it by hand: etcd, controller or pool-NAME"},
 			&cli.BoolFlag{Name: "skip-images", Usage: "leave AMI ids alone", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "skip-checksums", Usage: "leave checksums alone", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and exit 2 if anything would change", DisableDefaultText: true},
@@ -78,7 +78,7 @@ func pin(c *cli.Context) error {
 		return differences(f.Path(name) + " would change")
 	}
 	if current, err := f.ReadFile(name); err != nil || !bytes.Equal(current, text) {
-		return fmt.Errorf("%s was edited meanwhile; run pin again", f.Path(name))
+		return fmt.Errorf("%s was edited while pin was running, so nothing was written; run pin again", f.Path(name))
 	}
 	if _, err := f.Write(folder.File{Name: name, Content: result.Text}); err != nil {
 		return err

@@ -20,8 +20,8 @@ Example:
   kube-aws prune --dry-run
   kube-aws prune --older-than 720h`,
 		Flags: append([]cli.Flag{
-			dirFlag(), yesFlag(), forceFlag(), switchFlag("dry-run", "only list what would go"),
-			&cli.DurationFlag{Name: "older-than", Usage: "also keep what is younger than this `DURATION`"},
+			dirFlag(), yesFlag(), forceFlag(), switchFlag("dry-run", "only list what would be deleted"),
+			&cli.DurationFlag{Name: "older-than", Usage: "delete only objects older than this `DURATION`"},
 		}, awsFlags()...),
 		Action: withStack(prune),
 	}

@@ -12,7 +12,7 @@ import (
 func recoverCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "recover",
-		Usage: "explain a stuck stack and take the way out",
+		Usage: "explain why a stack is stuck, and repair it",
 		Description: `After asking, it cancels a running update, continues a rollback that stopped, or deletes
 a stack whose first create failed. Without --yes and a terminal, it only explains.
 
@@ -21,7 +21,7 @@ Example:
   kube-aws recover --skip PoolGeneralGroup`,
 		Flags: append([]cli.Flag{
 			dirFlag(), yesFlag(), forceFlag(),
-			&cli.StringSliceFlag{Name: "skip", Usage: "the logical `ID` of a failed resource to pass over in a rollback, or to leave behind in a delete"},
+			&cli.StringSliceFlag{Name: "skip", Usage: "the logical `ID` of a failed resource to skip in a rollback, or to leave behind in a delete"},
 		}, awsFlags()...),
 		Action: withStack(recoverStack),
 	}

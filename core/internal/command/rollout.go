@@ -14,8 +14,8 @@ import (
 func rolloutFlags() []cli.Flag {
 	return append([]cli.Flag{
 		dirFlag(), yesFlag(), forceFlag(), outputFlag("text", "json", "markdown"),
-		switchFlag("skip-wait", "start the operation and return"),
-		switchFlag("skip-preflight", "go without the read-only checks of the account and the cluster"),
+		switchFlag("skip-wait", "start the operation, and do not wait for it to end"),
+		switchFlag("skip-preflight", "skip the read-only checks of the account and the cluster"),
 		&cli.StringFlag{Name: "role-arn", Usage: "the service role, by `ARN`, that CloudFormation is to use from now on"},
 	}, slices.Concat(awsFlags(), retiredFlags())...)
 }

@@ -81,7 +81,7 @@ func showStatus(r *remote, s *deploy.Stack) error {
 	r.CheckImages(c.Context, s)
 	now.Certificates, now.NextSteps = append(now.Certificates, deployed.Certificates()...), append(now.NextSteps, deployed.NextSteps()...)
 	if s.Stuck() {
-		now.NextSteps = append(now.NextSteps, "The stack is stuck; `kube-aws recover` explains that and takes the way out.")
+		now.NextSteps = append(now.NextSteps, "The stack is stuck; run `kube-aws recover` to see why and to repair it.")
 	}
 	snapshots, err := r.Snapshots(c.Context, s)
 	if err != nil {

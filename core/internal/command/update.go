@@ -31,7 +31,7 @@ Example:
   kube-aws update stack --no-execute --change-set pr-42
   kube-aws update stack --change-set pr-42 --yes`,
 		Flags: append(updateFlags(),
-			&cli.StringSliceFlag{Name: "remove-subnet", Usage: "let the subnet of this `NAME` go, if nothing uses it any more"}),
+			&cli.StringSliceFlag{Name: "remove-subnet", Usage: "allow the subnet `NAME` to be deleted, if nothing uses it any more"}),
 		Action: deployAction((*workflow.Session).UpdateStack),
 	}
 }
@@ -40,8 +40,8 @@ func updateCredentialsCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "credentials",
 		Usage: "deploy credentials/, rolling only the roles whose files changed",
-		Description: `Keeps the deployed template. It refuses, with exit code 3, a bundle that is not the running
-cluster's or that skips a stage of a rotation.
+		Description: `Keeps the deployed template. It exits 3 if the credentials belong to another cluster,
+are out of date, or skip a stage of a rotation.
 
 Example:
   kube-aws render credentials --renew
@@ -68,6 +68,6 @@ Example:
 func updateFlags() []cli.Flag {
 	return append(rolloutFlags(), allowFlag(),
 		switchFlag("no-execute", "leave the change set for review, and run nothing"),
-		&cli.StringFlag{Name: "change-set", Usage: "run the change set of this `NAME`, guarded again; with --no-execute, give it that name"},
-		switchFlag("skip-snapshot", "go without the etcd snapshot before a change to etcd or the Kubernetes minor"))
+		&cli.StringFlag{Name: "change-set", Usage: "check the change set `NAME` with the guard again, and run it; with --no-execute, create it under that name"},
+		switchFlag("skip-snapshot", "skip the etcd snapshot that is taken before a change to etcd or the Kubernetes minor"))
 }

@@ -66,7 +66,7 @@ func open(ctx context.Context, dir string, waiting func(), disk disk) (*Folder, 
 	f := &Folder{dir: dir, lock: lock, disk: disk}
 	if err := f.resume(); err != nil {
 		f.Close()
-		return nil, fmt.Errorf("finish the interrupted write in %s: %w", f.Path(pendingDir), err)
+		return nil, fmt.Errorf("could not finish the interrupted write in %s: %w", f.Path(pendingDir), err)
 	}
 	return f, nil
 }

@@ -188,7 +188,7 @@ func (o *Output) check(force bool) error {
 	case force:
 		return nil
 	case o.damage != nil:
-		return fmt.Errorf("%w.\nWithout it, hand edits cannot be told from the last render. Restore it, or render with --force, as after a merge conflict", o.damage)
+		return fmt.Errorf("%w.\nkube-aws needs that file to notice hand edits. Restore it or, after a merge conflict, render with --force", o.damage)
 	case len(o.edited) > 0:
 		return fmt.Errorf("these files were edited by hand, so nothing was written:\n%sMove the edits to overrides/, where they survive a render; --force discards them", o.list(o.edited))
 	case len(o.unlisted) > 0:

@@ -118,7 +118,7 @@ func (f *Folder) Deployable() (files stack.Rendered, warnings []string, err erro
 		case deployed(name):
 			problems = append(problems, name+" is missing")
 		case strings.HasPrefix(name, stack.NodeTree("")):
-			warnings = append(warnings, name+" is missing, but nodes still get it; does git ignore it?")
+			warnings = append(warnings, name+" is missing, but nodes still get it; check whether git ignores it, and run `kube-aws render stack`")
 		}
 	}
 	if len(problems) > 0 {

@@ -156,10 +156,10 @@ func (s *Session) reportCredentials(result *credentials.Result, changed []string
 		s.notef("Git ignores the keys and the kubeconfig. Keep a safe copy of %s/: a running cluster cannot be given new credentials without it.", credentials.Dir)
 	}
 	if result.Backup != "" {
-		s.notef("The files of before are in %s", result.Backup)
+		s.notef("The old files are in %s", result.Backup)
 	}
 	if len(result.Requests) > 0 {
-		s.notef("These requests await signing; REQUESTS.md beside them says what to ask for and where the answers go:\n  %s", strings.Join(result.Requests, "\n  "))
+		s.notef("Have your CA sign these requests. REQUESTS.md in the same folder says what to ask for and where to save each certificate:\n  %s", strings.Join(result.Requests, "\n  "))
 		s.notef("Then run `kube-aws render credentials` again.")
 	}
 	if len(result.Roles) > 0 {

@@ -135,7 +135,7 @@ func (s *Session) warnOfDifference(ctx context.Context, deployed []credentials.C
 			return running.File == local.File && running.SHA256 != local.SHA256
 		}
 		if !local.IsCA && slices.ContainsFunc(deployed, differs) {
-			s.Warn("the certificates in credentials/ are not the deployed ones; if yours are the newer, run `kube-aws update credentials`")
+			s.Warn("the certificates in credentials/ are not the deployed ones; if you have just renewed them, run `kube-aws update credentials`")
 			return
 		}
 	}

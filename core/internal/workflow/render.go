@@ -117,7 +117,7 @@ func (s *Session) vendoredDir(out string) (string, error) {
 	}
 	top, _, _ := strings.Cut(filepath.ToSlash(relative), "/")
 	if slices.Contains([]string{".", folder.OverridesDir, folder.CredentialsDir, folder.RenderedDir}, top) {
-		return "", fmt.Errorf("--out %s: that place is the cluster folder's own; name another folder", out)
+		return "", fmt.Errorf("--out %s: that is the cluster folder's own place for inputs or output; name a separate folder", out)
 	}
 	return out, nil
 }
@@ -187,7 +187,7 @@ func planRender(previous, files stack.Rendered) (*plan.Plan, error) {
 func (s *Session) summarise(ctx context.Context, p *plan.Plan, files stack.Rendered) (*plan.Plan, error) {
 	if p.Refused() {
 		if sinceCommit := s.planSinceCommit(ctx, files); sinceCommit != nil && !sinceCommit.Refused() {
-			s.Warn("this undoes an uncommitted render, so it is compared with the last commit; if that render was deployed, an update will be refused")
+			s.Warn("this undoes an uncommitted render, so the plan below starts from the last commit instead; if you did deploy that render, an update will be refused")
 			p = sinceCommit
 		}
 	}
@@ -195,7 +195,7 @@ func (s *Session) summarise(ctx context.Context, p *plan.Plan, files stack.Rende
 		return p, err
 	}
 	if p.Refused() {
-		s.Warn("if the last render is what runs, `kube-aws update stack` will refuse this one")
+		s.Warn("if the previous render is the deployed one, `kube-aws update stack` will refuse this change")
 	}
 	return p, nil
 }

@@ -89,7 +89,7 @@ func (r *rollout) carryOut(ctx context.Context, change *deploy.Change, question 
 		}
 	}
 	if change.ChangeSet() == "" {
-		r.Warn("CloudFormation does not count what differs, such as a rolling setting, as a change; it takes effect with the next one")
+		r.Warn("CloudFormation does not count this difference (a rolling setting, for example) as a change; it will take effect with the next update")
 		return unchanged, r.noChanges(ctx, change)
 	}
 	if err := r.review(change); err != nil {
@@ -112,7 +112,7 @@ func (r *rollout) execute(ctx context.Context, change *deploy.Change) (outcome, 
 		return pending, err
 	}
 	if r.options.SkipWait {
-		r.Note("CloudFormation is at work. `" + r.command + "` follows it and finishes up.")
+		r.Note("CloudFormation is at work. Run `" + r.command + "` to wait for it and to do the last steps.")
 		return pending, nil
 	}
 	err = r.Follow(ctx, operation)
@@ -145,7 +145,7 @@ func (r *rollout) check(ctx context.Context, change *deploy.Change) error {
 		return nil
 	}
 	problems, err := change.Check(ctx, r.kubeconfig())
-	return errors.Join(err, blockedBy(problems, "\nNothing was changed. If a check is wrong about your case, pass --skip-preflight"))
+	return errors.Join(err, blockedBy(problems, "\nNothing was changed. If you are sure that a check does not apply, pass --skip-preflight"))
 }
 
 // review shows the plan, and stops at a refusal. The operator gets a copy, and so cannot lift one.
@@ -181,7 +181,7 @@ func (r *rollout) noChanges(ctx context.Context, change *deploy.Change) error {
 		r.Warn(fmt.Sprintf("%s runs %d nodes, and its count is %d", group.Name, group.Desired, group.Min))
 	}
 	if r.confirm(ctx, "Drain and remove the extra nodes") != nil {
-		r.Note("The extra nodes stay; with --yes they are drained and removed.")
+		r.Note("The extra nodes stay. To drain and remove them, run this again with --yes.")
 		return nil
 	}
 	return change.Shrink(ctx)
@@ -190,10 +190,10 @@ func (r *rollout) noChanges(ctx context.Context, change *deploy.Change) error {
 // attach follows an operation that was running already, and gives the stack as it is after.
 func (r *rollout) attach(ctx context.Context, s *deploy.Stack) (*deploy.Stack, error) {
 	if r.options.NoExecute {
-		return nil, fmt.Errorf("stack %s is %s, so a change set would be stale at once; try again when that has ended", r, s.Status)
+		return nil, fmt.Errorf("stack %s is %s, so a change set made now could not be run; try again when that operation has ended", r, s.Status)
 	}
 	if r.options.SkipWait {
-		return nil, fmt.Errorf("stack %s is %s, so nothing was started; without --skip-wait, this command follows that", r, s.Status)
+		return nil, fmt.Errorf("stack %s is %s, so nothing was started; leave out --skip-wait to wait for that operation", r, s.Status)
 	}
 	r.notef("Stack %s is %s; attaching.", r, s.Status)
 	operation, err := r.Attach(ctx, s)

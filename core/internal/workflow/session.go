@@ -77,7 +77,7 @@ func (s *Session) waitingFor(dir string) func() {
 // LoadConfig loads the folder's config and reports its warnings.
 func (s *Session) LoadConfig(f *folder.Folder) (*config.Cluster, error) {
 	if f.Vendored() {
-		return nil, errors.New("this is a vendored folder, with no cluster.yaml; run this in the cluster's own folder, whose `kube-aws render stack --out` updates it")
+		return nil, errors.New("this is a vendored folder, with no cluster.yaml; run this in the cluster's own folder (`kube-aws render stack --out` there updates this one)")
 	}
 	cluster, warnings, err := f.Config()
 	s.warnAll(warnings)

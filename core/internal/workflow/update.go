@@ -65,7 +65,7 @@ func (s *Session) UpdateCredentials(ctx context.Context, options DeployOptions) 
 	}
 	deployed, err := r.DeployedCredentials(ctx, updated)
 	if err != nil {
-		r.Warn("`kube-aws status` says whether a rotation has steps left: " + err.Error())
+		r.Warn("could not tell whether a rotation has steps left, so check `kube-aws status`: " + err.Error())
 	}
 	for _, step := range deployed.NextSteps() {
 		r.Note(step)
@@ -80,8 +80,8 @@ func (r *rollout) guardCredentials(ctx context.Context, s *deploy.Stack, local l
 		return deploy.Request{}, err
 	}
 	if len(deployed) < len(stack.Roles()) && !s.Runs(local.roles) {
-		return deploy.Request{}, refused("The bucket has no summary of the deployed credentials, so this bundle cannot be checked against them.\n" +
-			"Run `kube-aws update credentials` once with the deployed bundle (credentials/backup keeps replaced files), which uploads it.")
+		return deploy.Request{}, refused("The bucket has no summary of the deployed credentials, so credentials/ cannot be checked against them.\n" +
+			"Run `kube-aws update credentials` once with the files that are deployed, to upload the summary. Replaced files are in credentials/backup/.")
 	}
 	if err := local.bundle.CheckAgainst(deployed...); err != nil {
 		return deploy.Request{}, refused(err.Error())
