@@ -195,7 +195,7 @@ func (s *Session) summarise(ctx context.Context, p *plan.Plan, files stack.Rende
 		return p, err
 	}
 	if p.Refused() {
-		s.Warn("if the previous render is the deployed one, `kube-aws update stack` will refuse this change")
+		s.Warn("if the previous render is the deployed one, `kube-aws update stack` will refuse this one")
 	}
 	return p, nil
 }
