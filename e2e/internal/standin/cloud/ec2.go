@@ -18,7 +18,7 @@ func (c *Cloud) EC2() wire.Service {
 		"DescribeInstances":              listing{"reservationSet", "InstanceId", "InvalidInstanceID.NotFound", c.instanceEntries}.handle,
 		"DescribeInstanceTopology":       listing{set: "instanceSet", entries: func(*wire.Request) []entry { return nil }}.handle,
 		"DescribeImages":                 listing{"imagesSet", "ImageId", "InvalidAMIID.NotFound", c.imageEntries}.handle,
-		"DescribeAvailabilityZones":      listing{"availabilityZoneInfo", "ZoneName", "InvalidParameterValue", c.zoneEntries}.handle,
+		"DescribeAvailabilityZones":      unlessDryRun(listing{"availabilityZoneInfo", "ZoneName", "InvalidParameterValue", c.zoneEntries}.handle),
 		"DescribeInstanceTypes":          listing{"instanceTypeSet", "InstanceType", "InvalidInstanceType", c.instanceTypeEntries}.handle,
 		"DescribeKeyPairs":               listing{"keySet", "KeyName", "InvalidKeyPair.NotFound", c.each("AWS::EC2::KeyPair", describeKeyPair)}.handle,
 		"DescribeVpcs":                   listing{"vpcSet", "VpcId", "InvalidVpcID.NotFound", c.each(vpcType, c.describeVPC)}.handle,
@@ -27,6 +27,8 @@ func (c *Cloud) EC2() wire.Service {
 		"DescribeSecurityGroups":         listing{"securityGroupInfo", "GroupId", "InvalidGroup.NotFound", c.each(securityGroupType, c.describeSecurityGroup)}.handle,
 		"DescribeVpcAttribute":           c.describeVPCAttribute,
 		"DescribeLaunchTemplateVersions": c.describeLaunchTemplateVersions,
+		"CreateVolume":                   unlessDryRun(c.createVolume),
+		"DetachVolume":                   c.detachVolume,
 		"AttachVolume":                   c.attachVolume,
 		"RevokeSecurityGroupIngress":     c.revokeIngress,
 		"DeleteVolume":                   c.deleter("VolumeId", "InvalidVolume.NotFound"),
@@ -35,6 +37,9 @@ func (c *Cloud) EC2() wire.Service {
 }
 
 func (c *Cloud) identifyEC2(r *wire.Request) {
+	if r.Action == "CreateVolume" {
+		r.Targets = append(r.Targets, newVolume(r))
+	}
 	for _, named := range [][2]string{{"VolumeId", "volume"}, {"InstanceId", "instance"}, {"GroupId", "security-group"}, {"VpcId", "vpc"}} {
 		id := r.Get(named[0])
 		if id == "" {
@@ -87,6 +92,7 @@ func (c *Cloud) instanceEntries(r *wire.Request) []entry {
 		if i.State != terminated {
 			address := wire.Doc{"privateIpAddress": i.PrivateIP, "privateDnsName": i.PrivateDNSName(), "primary": true}
 			doc["privateIpAddress"], doc["privateDnsName"], doc["subnetId"], doc["vpcId"] = i.PrivateIP, i.PrivateDNSName(), i.SubnetID, i.VPCID
+			doc["blockDeviceMapping"] = c.blockDevices(i.ID)
 			doc["groupSet"] = wire.Docs(i.SecurityGroups, func(id string) wire.Doc { return wire.Doc{"groupId": id} })
 			doc["networkInterfaceSet"] = []wire.Doc{{
 				"networkInterfaceId": cmp.Or(i.InterfaceID, "eni"+i.ID[1:]), "status": "in-use", "attachment": wire.Doc{"deviceIndex": 0},
