@@ -77,11 +77,9 @@ func kubeAPIServer(c *config.Cluster) staticPod {
 	addOIDC(f, c.Kubernetes.OIDC)
 	pod.Mounts = addAuditLog(f, c.Kubernetes.AuditLog)
 
-	issuer := c.Kubernetes.ServiceAccountIssuer
-	f.setIfGiven("service-account-issuer", literal(issuer))
-	if issuer != "" {
-		f["service-account-jwks-uri"] = literal(strings.TrimSuffix(issuer, "/")) + "/openid/v1/jwks"
-	}
+	f.setIfGiven("service-account-issuer", literal(c.Kubernetes.ServiceAccountIssuer))
+	// Left alone, this would name the controller's own address, which the certificate lacks.
+	f["service-account-jwks-uri"] = strings.TrimSuffix(f["service-account-issuer"], "/") + "/openid/v1/jwks"
 	accepted := c.Kubernetes.AcceptedServiceAccountIssuers
 	pod.Flags = containerFlags(f, withOwnEntries(c.Kubernetes.APIServer, f, accepted))
 	// The first issuer signs; the others keep earlier tokens valid. Without api-audiences, all are audiences too.

@@ -873,8 +873,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/28c2c90f947361c57766a83244ea45353c37f1123c0e447a3b14ed56b25f2f32.ign",
-                   "verification": {"hash": "sha256-28c2c90f947361c57766a83244ea45353c37f1123c0e447a3b14ed56b25f2f32"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/83d431ecb2e1f0e71e625d336d3e109c982a54cd1516430253a0556402264949.ign",
+                   "verification": {"hash": "sha256-83d431ecb2e1f0e71e625d336d3e109c982a54cd1516430253a0556402264949"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1104,7 +1104,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "28c2c90f947361c57766a83244ea45353c37f1123c0e447a3b14ed56b25f2f32"
+        ConfigHash: "83d431ecb2e1f0e71e625d336d3e109c982a54cd1516430253a0556402264949"
       - Name: pool-general
         Role: worker
         Resource: PoolGeneralGroup

@@ -867,8 +867,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/56518c1a8ab61c99dff90679bc540a957fa37b254dd07a90b20de0ee8ef5d4c7.ign",
-                   "verification": {"hash": "sha256-56518c1a8ab61c99dff90679bc540a957fa37b254dd07a90b20de0ee8ef5d4c7"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/dc04075727a3e3a4c4b783526f2be3fb0a03a7c5b2118852c5c84f7723e637d8.ign",
+                   "verification": {"hash": "sha256-dc04075727a3e3a4c4b783526f2be3fb0a03a7c5b2118852c5c84f7723e637d8"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1203,7 +1203,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "56518c1a8ab61c99dff90679bc540a957fa37b254dd07a90b20de0ee8ef5d4c7"
+        ConfigHash: dc04075727a3e3a4c4b783526f2be3fb0a03a7c5b2118852c5c84f7723e637d8
       - Name: pool-own-profile
         Role: worker
         Resource: PoolOwnProfileGroup

@@ -873,8 +873,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/39b8d8afbde09073ef09b7cc26e2bd6338bd52e528d03cb61f220cbed25617ed.ign",
-                   "verification": {"hash": "sha256-39b8d8afbde09073ef09b7cc26e2bd6338bd52e528d03cb61f220cbed25617ed"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/71d00f33d15f437b4c6ac985d0bd9227712fe2625faf56896ffa9d63d3c0f7c9.ign",
+                   "verification": {"hash": "sha256-71d00f33d15f437b4c6ac985d0bd9227712fe2625faf56896ffa9d63d3c0f7c9"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1104,7 +1104,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "39b8d8afbde09073ef09b7cc26e2bd6338bd52e528d03cb61f220cbed25617ed"
+        ConfigHash: "71d00f33d15f437b4c6ac985d0bd9227712fe2625faf56896ffa9d63d3c0f7c9"
       - Name: pool-general
         Role: worker
         Resource: PoolGeneralGroup

@@ -1403,8 +1403,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/e5e68f3630264feb3db16bd689200d1228f08c5f5a073d66d1956f98795ad80a.ign",
-                   "verification": {"hash": "sha256-e5e68f3630264feb3db16bd689200d1228f08c5f5a073d66d1956f98795ad80a"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/71615a15de6ef9f1101a1235b046847972b2b768acbe8cc40d81a08eb2fb2448.ign",
+                   "verification": {"hash": "sha256-71615a15de6ef9f1101a1235b046847972b2b768acbe8cc40d81a08eb2fb2448"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1690,7 +1690,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: e5e68f3630264feb3db16bd689200d1228f08c5f5a073d66d1956f98795ad80a
+        ConfigHash: "71615a15de6ef9f1101a1235b046847972b2b768acbe8cc40d81a08eb2fb2448"
       - Name: pool-general
         Role: worker
         Resource: PoolGeneralGroup

@@ -846,8 +846,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/90f42e2602dc4f6e22c2a9c3bc23a9b81fee66ef2460dc72e649a91f5fd2dff4.ign",
-                   "verification": {"hash": "sha256-90f42e2602dc4f6e22c2a9c3bc23a9b81fee66ef2460dc72e649a91f5fd2dff4"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/bc1283aa03c8359fa940bd8a2537cda365f95bfe8edc5b4048250fc02e98c378.ign",
+                   "verification": {"hash": "sha256-bc1283aa03c8359fa940bd8a2537cda365f95bfe8edc5b4048250fc02e98c378"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1078,7 +1078,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: "90f42e2602dc4f6e22c2a9c3bc23a9b81fee66ef2460dc72e649a91f5fd2dff4"
+        ConfigHash: bc1283aa03c8359fa940bd8a2537cda365f95bfe8edc5b4048250fc02e98c378
       - Name: pool-general
         Role: worker
         Resource: PoolGeneralGroup

@@ -987,8 +987,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/a42d1fe7664d267f79ee5dd26ed28c853cf0885ffd76df039b628b11e28e7a3d.ign",
-                   "verification": {"hash": "sha256-a42d1fe7664d267f79ee5dd26ed28c853cf0885ffd76df039b628b11e28e7a3d"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/e54e951ac25a6f349f4ffd2edeb23feed209eaf91d22ecabce5cc56ad91c0ea2.ign",
+                   "verification": {"hash": "sha256-e54e951ac25a6f349f4ffd2edeb23feed209eaf91d22ecabce5cc56ad91c0ea2"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1239,7 +1239,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: a42d1fe7664d267f79ee5dd26ed28c853cf0885ffd76df039b628b11e28e7a3d
+        ConfigHash: e54e951ac25a6f349f4ffd2edeb23feed209eaf91d22ecabce5cc56ad91c0ea2
       - Name: pool-general
         Role: worker
         Resource: PoolGeneralGroup

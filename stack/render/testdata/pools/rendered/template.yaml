@@ -872,8 +872,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/d33eaa900599447392e7eac96afad744302161f2a4f136f58b2669e8a4a1feda.ign",
-                   "verification": {"hash": "sha256-d33eaa900599447392e7eac96afad744302161f2a4f136f58b2669e8a4a1feda"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/28d849f9f3a5a2f367ead52605014fcb7fc1533811ec24e266623a7ceb9f90a5.ign",
+                   "verification": {"hash": "sha256-28d849f9f3a5a2f367ead52605014fcb7fc1533811ec24e266623a7ceb9f90a5"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1584,7 +1584,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: d33eaa900599447392e7eac96afad744302161f2a4f136f58b2669e8a4a1feda
+        ConfigHash: "28d849f9f3a5a2f367ead52605014fcb7fc1533811ec24e266623a7ceb9f90a5"
       - Name: pool-arm
         Role: worker
         Resource: PoolArmGroup

@@ -40,6 +40,7 @@ spec:
         - "--requestheader-username-headers=X-Remote-User"
         - "--secure-port=6443"
         - "--service-account-issuer=https://kubernetes.default.svc.cluster.local"
+        - "--service-account-jwks-uri=https://kubernetes.default.svc.cluster.local/openid/v1/jwks"
         - "--service-account-key-file=/etc/kubernetes/pki/service-account-public.pem"
         - "--service-account-signing-key-file=/etc/kubernetes/pki/service-account-key.pem"
         - "--service-cluster-ip-range=10.3.0.0/24"
