@@ -3,8 +3,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 LDFLAGS    = -s -w -X kube-aws/core/internal/command.version=$(VERSION)
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 WITH_TOOLS = tools=$$(e2e/install-tools) && PATH="$$tools:$$PATH"
+LAB        = go test -C e2e/lab -tags lab -count 1 -v .
+LAB_CACHE  = $${XDG_CACHE_HOME:-$$HOME/.cache}/kube-aws/lab
 
-.PHONY: build install dist demo test faults golden generate flaglists bench lint e2e external lab lab-long
+.PHONY: build install dist demo test faults golden generate flaglists bench lint e2e external lab lab-long conformance
 .NOTPARALLEL:
 
 build:
@@ -58,6 +60,7 @@ bench:
 lint:
 	$(WITH_TOOLS) e2e/lint-scripts
 	$(WITH_TOOLS) golangci-lint run
+	cd e2e/lab && $(subst e2e/,../,$(WITH_TOOLS)) golangci-lint run
 
 e2e: external lab
 
@@ -65,9 +68,14 @@ e2e: external lab
 external:
 	$(WITH_TOOLS) go test -tags e2e -count 1 -timeout 20m ./e2e/external
 
-# Real clusters on this machine; needs root. See docs/lab.md.
+# Real clusters on this machine; needs root. See docs/development/lab.md.
 lab:
-	go test -tags lab -count 1 -timeout 1h -v -short ./e2e/lab
+	$(LAB) -timeout 1h -short
+	go run ./e2e/flaglists -check $(LAB_CACHE)/kubernetes-*/bin $(LAB_CACHE)/tools
 
 lab-long:
-	go test -tags lab -count 1 -timeout 3h -v ./e2e/lab
+	$(LAB) -timeout 3h
+
+# Kubernetes' own [Conformance] tests against a lab cluster; FOCUS='sig-(auth|network)' runs a part.
+conformance:
+	$(LAB) -timeout 6h -run Conformance -focus '$(FOCUS)'

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 //go:embed testdata/app.yaml
@@ -84,7 +84,7 @@ func runPodOn(c *lab.Cluster, node lab.Node, name string) {
 	c.T.Helper()
 	c.Check(c.API().Call(http.MethodPost, pods, fmt.Sprintf(`{"metadata": {"name": %q, "labels": {"name": %[1]q}}, "spec": {
 		"nodeName": %q,
-		"containers": [{"name": "main", "image": %q, "args": ["-c", "trap 'sleep 5; exit' TERM; sleep inf & wait"]}]}}`, name, node.ID, lab.AppImage), nil))
+		"containers": [{"name": "main", "image": %q, "command": ["sh", "-c", "trap 'sleep 5; exit' TERM; sleep inf & wait"]}]}}`, name, node.ID, lab.AppImage), nil))
 	c.Run("kubectl wait --for condition=Ready --timeout 3m pod/%s", name)
 }
 

@@ -9,17 +9,24 @@ import (
 	"testing"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
-	"kube-aws/e2e/internal/lab/parts"
+	"kube-aws/e2e/lab/internal/lab"
+	"kube-aws/e2e/lab/internal/lab/parts"
 )
 
+// createOlder makes init's cluster, one minor version back.
+func createOlder(t *testing.T) *lab.Cluster {
+	settings := standard.settings()
+	settings.Kubernetes = parts.OldKubernetes
+	return create(t, standard, settings)
+}
+
 func TestCreate(t *testing.T) {
-	c := create(t, standard)
-	if len(c.Nodes("etcd")) != 3 || len(c.Nodes("controller")) != 2 || len(c.Nodes("pool")) != 2 {
+	c := createOlder(t)
+	if len(c.Nodes("etcd")) != 3 || len(c.Nodes("controller")) != 2 || len(c.Nodes("pool")) != workers {
 		t.Fatalf("the instances are %v", c.History())
 	}
 	expectReadySystemPods(c)
-	expectContains(c, c.Run("kubectl get nodes --label-columns topology.kubernetes.io/zone"), "us-west-2a")
+	expectContains(c, c.Run("kubectl get nodes --label-columns topology.kubernetes.io/zone"), "us-west-2a", "us-west-2b", "us-west-2c")
 	expectContains(c, c.Run("kubectl logs deployment/app"), "started")
 
 	// The app never runs on a controller, so this crosses nodes: by CoreDNS, a Service and the pod network.
@@ -29,11 +36,11 @@ func TestCreate(t *testing.T) {
 }
 
 func TestUpgrade(t *testing.T) {
-	c := running(t, standard)
-	if c.Settings.Kubernetes != parts.OldKubernetes {
-		c = create(t, standard)
+	if current.size != standard || current.Settings.Kubernetes != parts.OldKubernetes {
+		createOlder(t)
 	}
-	c.Settings.Kubernetes = parts.NewKubernetes
+	c := use(t)
+	c.Settings.Kubernetes = "" // back to what init wrote
 	var launched []lab.Node
 	underTraffic(c, func() {
 		start := time.Now()
@@ -42,7 +49,7 @@ func TestUpgrade(t *testing.T) {
 		expectOnlyReadyNodes(c)
 	})
 
-	expectGroups(c, launched, "controller", "controller", "pool-general", "pool-general")
+	expectGroups(c, launched, "controller", "controller", "pool-general", "pool-general", "pool-general")
 	if launched[2].Launched.Before(launched[1].Signalled) {
 		t.Error("a worker was launched before the last controller was healthy")
 	}
@@ -52,6 +59,7 @@ func TestUpgrade(t *testing.T) {
 		if version := node.Status.NodeInfo.KubeletVersion; !strings.HasPrefix(version, parts.NewKubernetes) {
 			t.Errorf("%s runs kubelet %s", node.Metadata.Name, version)
 		}
+		expectContains(c, node.Status.NodeInfo.ContainerRuntimeVersion, "containerd://"+parts.Containerd[1:])
 	}
 	expectContains(c, c.Run("kubectl get --raw /version"), parts.NewKubernetes)
 }
@@ -75,7 +83,7 @@ worker:
       autoScalingGroup: {minSize: 1, maxSize: 3}
       autoscaling:
         clusterAutoscaler: {enabled: true}
-`, c.Settings.Kubernetes))
+`, parts.NewKubernetes))
 	defer func() { c.Check(os.RemoveAll(c.Path("everything"))) }()
 	c.Run("kube-aws render stack --dir everything")
 	output := c.Run("kubectl apply --server-side --force-conflicts --dry-run=server --validate=strict --warnings-as-errors --recursive --filename %s",

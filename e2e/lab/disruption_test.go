@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 // awaitSignal waits for the next node to be launched, and to signal.
@@ -89,7 +89,7 @@ func TestWorkerLaunchedOutsideAnUpdate(t *testing.T) {
 	c.Mirror.Corrupt("kubelet")
 	defer c.Mirror.Corrupt("")
 	before := len(c.History())
-	c.Check(c.AWS.SetDesiredCapacity("PoolGeneralGroup", 3))
+	c.Check(c.AWS.SetDesiredCapacity("PoolGeneralGroup", workers+1))
 
 	t.Log("a corrupted download is never run")
 	node := awaitSignal(c, before, "FAILURE")
@@ -104,7 +104,7 @@ func TestWorkerLaunchedOutsideAnUpdate(t *testing.T) {
 	expectOnlyReadyNodes(c)
 	expectAppToServe(c)
 
-	c.Check(c.AWS.SetDesiredCapacity("PoolGeneralGroup", 2))
+	c.Check(c.AWS.SetDesiredCapacity("PoolGeneralGroup", workers))
 	c.AWS.Settle()
 	expectOnlyReadyNodes(c)
 }

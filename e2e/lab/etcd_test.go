@@ -10,11 +10,12 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
 	"kube-aws/e2e/internal/standin"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 // etcdClient reaches a member as the API servers do.
@@ -30,7 +31,7 @@ func readThrough(member lab.API) error {
 
 func expectEtcdToBeHealthy(c *lab.Cluster) {
 	c.T.Helper()
-	for i := range c.Settings.EtcdMembers {
+	for i := range c.Nodes("etcd") {
 		member := etcdClient(c, i)
 		c.Eventually(3*time.Minute, func() error { return readThrough(member) })
 	}
@@ -61,7 +62,7 @@ func TestChangeToEtcdKeepsQuorumAndVolumes(t *testing.T) {
 			faults.fail(errors.New("no member has a quorum"))
 		}
 	})
-	c.Settings.EtcdInstanceType = map[bool]string{true: "t3.large", false: "t3.medium"}[c.Settings.EtcdInstanceType != "t3.large"]
+	c.Settings.More["etcd"] = "etcd: {instanceType: " + map[bool]string{true: "t3.large", false: "t3.xlarge"}[!strings.Contains(c.Settings.More["etcd"], "t3.large")] + "}"
 	var launched []lab.Node
 	underTraffic(c, func() { launched = launchedBy(c, c.Update) })
 	stop()
@@ -123,19 +124,20 @@ func TestEtcdMemberThatLostItsDiskRejoins(t *testing.T) {
 
 func takeSnapshot(c *lab.Cluster) (name string) {
 	c.T.Helper()
-	return regexp.MustCompile(`\d{8}T\d{6}Z-etcd-\d+-manual\.db`).FindString(c.Run("kube-aws etcd snapshot"))
+	return regexp.MustCompile(`\d{8}T\d{6}Z-etcd-\d+-manual\.db`).FindString(c.Run("%s etcd snapshot", c.Settings.Program))
 }
 
 func TestNodesReadAndWriteUnderAKMSKey(t *testing.T) {
 	long(t)
-	c := folder(t, small)
-	c.Settings.KMSKeyARN = "arn:aws:kms:us-west-2:" + standin.Account + ":key/11111111-2222-3333-4444-555555555555"
-	c.AWS.Add("AWS::KMS::Key", c.Settings.KMSKeyARN, nil)
+	c := folder(t, small.settings())
+	key := "arn:aws:kms:us-west-2:" + standin.Account + ":key/11111111-2222-3333-4444-555555555555"
+	c.Settings.More["key"] = "kmsKeyArn: " + key
+	c.AWS.Add("AWS::KMS::Key", key, nil)
 	c.Run("kube-aws render credentials --generate-ca")
 	up(c)
 	snapshot := takeSnapshot(c)
 	object, _ := c.AWS.Object(c.AWS.Buckets()[0], path.Join("kube-aws/us-west-2", lab.StackName, "etcd/snapshots", snapshot))
-	if object.KMSKeyID != c.Settings.KMSKeyARN {
+	if object.KMSKeyID != key {
 		t.Errorf("%s is encrypted with %q", snapshot, object.KMSKeyID)
 	}
 	c.Run("kube-aws etcd restore --yes %s", snapshot)

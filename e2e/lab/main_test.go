@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 var hold = flag.Bool("hold", false, "after the first failure or the last story, keep the cluster up for e2e/lab/enter")
@@ -19,13 +19,27 @@ var hold = flag.Bool("hold", false, "after the first failure or the last story, 
 // current is the one cluster that exists. Stories that ask for the same size share it.
 var current struct {
 	*lab.Cluster
-	size int // controllers, and workers; 0 if it is one story's own
+	size size
 }
 
+type size int
+
 const (
-	standard = 2
-	small    = 1
+	unshared size = iota // the cluster is one story's own
+	standard             // what init writes
+	small                // one controller and one worker
 )
+
+func (s size) settings() lab.Settings {
+	settings := lab.Default()
+	if s == small {
+		settings.Controllers, settings.Pools["general"] = 1, lab.Pool{Count: 1}
+	}
+	return settings
+}
+
+// workers is the size of init's pool.
+const workers = 3
 
 func TestMain(m *testing.M) { lab.Main(m, closeCluster) }
 
@@ -46,7 +60,7 @@ func discardCluster() {
 			log.Fatal(err)
 		}
 	}
-	current.Cluster, current.size = nil, 0
+	current.Cluster, current.size = nil, unshared
 }
 
 // use hands the cluster to a story. What a failed story leaves is of no use to the next.
@@ -62,17 +76,15 @@ func use(t *testing.T) *lab.Cluster {
 }
 
 // folder starts a cluster of the story's own, with no credentials yet.
-func folder(t *testing.T, size int) *lab.Cluster {
+func folder(t *testing.T, settings lab.Settings) *lab.Cluster {
 	discardCluster()
-	settings := lab.Standard()
-	settings.Controllers, settings.Pools["general"] = size, lab.Pool{Count: size}
 	current.Cluster = lab.New(t, settings)
 	return use(t)
 }
 
 // create makes a cluster under an organisation's root CA, and runs the app on it.
-func create(t *testing.T, size int) *lab.Cluster {
-	c := folder(t, size)
+func create(t *testing.T, size size, settings lab.Settings) *lab.Cluster {
+	c := folder(t, settings)
 	makeRootCA(c)
 	c.Run("kube-aws render credentials %s", rootFlags)
 	up(c)
@@ -81,11 +93,11 @@ func create(t *testing.T, size int) *lab.Cluster {
 }
 
 // running is the cluster that earlier stories left, or else a new one.
-func running(t *testing.T, size int) *lab.Cluster {
+func running(t *testing.T, size size) *lab.Cluster {
 	if current.size == size {
 		return use(t)
 	}
-	return create(t, size)
+	return create(t, size, size.settings())
 }
 
 func long(t *testing.T) {
@@ -102,7 +114,7 @@ func up(c *lab.Cluster) {
 	c.T.Helper()
 	c.Render()
 	start := time.Now()
-	c.Run("kube-aws up --yes")
+	c.Run("%s up --yes", c.Settings.Program)
 	c.T.Logf("up took %s; %s", time.Since(start).Round(time.Second), bootTimes(c.History()))
 	expectOnlyReadyNodes(c)
 	deployApp(c)

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
-	"kube-aws/e2e/internal/lab/parts"
+	"kube-aws/e2e/lab/internal/lab"
+	"kube-aws/e2e/lab/internal/lab/parts"
 )
 
 // addPool adds the pool "extra", with one node.
@@ -47,21 +47,21 @@ func TestChangeToOnePoolReplacesOnlyItsNodes(t *testing.T) {
 func TestChangeOfCountReplacesNothingAndDrains(t *testing.T) {
 	c := running(t, standard)
 	underTraffic(c, func() {
-		c.Settings.Pools["general"] = lab.Pool{Count: 3}
+		c.Settings.Pools["general"] = lab.Pool{Count: workers + 1}
 		expectGroups(c, launchedBy(c, c.Update), "pool-general")
 		expectOnlyReadyNodes(c)
-		workers := c.Nodes("pool")
-		if len(workers) != 3 {
-			t.Fatalf("%d workers run, want 3", len(workers))
+		grown := c.Nodes("pool")
+		if len(grown) != workers+1 {
+			t.Fatalf("%d workers run, want %d", len(grown), workers+1)
 		}
 
-		expectDrained := witnessDrain(c, workers...)
-		c.Settings.Pools["general"] = lab.Pool{Count: 2}
+		expectDrained := witnessDrain(c, grown...)
+		c.Settings.Pools["general"] = lab.Pool{Count: workers}
 		expectGroups(c, launchedBy(c, c.Update))
-		if left := len(c.Nodes("pool")); left != 2 {
-			t.Fatalf("%d workers run, want 2", left)
+		if left := len(c.Nodes("pool")); left != workers {
+			t.Fatalf("%d workers run, want %d", left, workers)
 		}
-		for _, worker := range workers {
+		for _, worker := range grown {
 			if !c.Node(worker.ID).Terminated.IsZero() {
 				expectDrained(worker)
 			}
@@ -73,7 +73,7 @@ func TestChangeOfCountReplacesNothingAndDrains(t *testing.T) {
 func TestBrokenNodeRollsBack(t *testing.T) {
 	c := running(t, standard)
 	underTraffic(c, func() {
-		c.Settings.Pools["general"] = lab.Pool{Count: 2, More: "kubelet: {flags: {no-such-flag: x}}"}
+		c.Settings.Pools["general"] = lab.Pool{Count: workers, More: "kubelet: {flags: {no-such-flag: x}}"}
 		c.Render()
 		var output string
 		broken := launchedBy(c, func() { output = expectRollback(c) })[0]
@@ -86,7 +86,7 @@ func TestBrokenNodeRollsBack(t *testing.T) {
 		c.AWS.Settle()
 		expectOnlyReadyNodes(c)
 	})
-	c.Settings.Pools["general"] = lab.Pool{Count: 2}
+	c.Settings.Pools["general"] = lab.Pool{Count: workers}
 	expectGroups(c, launchedBy(c, c.Update))
 }
 

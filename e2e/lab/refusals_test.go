@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"testing"
 
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 // trusting is a client with no identity.
@@ -56,6 +56,11 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s patching %s got HTTP %s, want %s", worker.ID, id, status, want)
 		}
 	}
+
+	t.Log("the security groups, between a worker and etcd")
+	knock := "timeout 3 bash -c '</dev/tcp/" + c.Nodes("etcd")[0].IP + "/2379' && echo open || echo closed $?"
+	expectContains(c, c.On(c.Nodes("controller")[0], knock), "open")
+	expectContains(c, c.On(worker, knock), "closed 124")
 
 	t.Log("etcd with no certificate, or the cluster admin's")
 	member := etcdClient(c, 0)

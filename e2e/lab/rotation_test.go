@@ -13,7 +13,7 @@ import (
 
 	"kube-aws/core/config"
 	"kube-aws/credentials"
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 const rootFlags = "--ca-cert-path root.pem --ca-key-path root-key.pem"
@@ -34,7 +34,7 @@ func withToken(c *lab.Cluster, token string) lab.API {
 
 func TestClusterFromSigningRequests(t *testing.T) {
 	long(t)
-	c := folder(t, small)
+	c := folder(t, small.settings())
 	makeRootCA(c)
 	c.Run("kube-aws render credentials --csr --ca-cert-path root.pem")
 	requests, err := filepath.Glob(c.Path("credentials/*.csr"))
@@ -69,13 +69,13 @@ func TestRenewKeepsOldTokens(t *testing.T) {
 
 // stallDrains keeps departing controllers at work until the next worker has had time to ask for a certificate.
 func stallDrains(c *lab.Cluster) (resumed <-chan error) {
-	ctx, controllers, workers := c.T.Context(), c.Nodes("controller"), len(c.Nodes("pool"))
+	ctx, controllers, before := c.T.Context(), c.Nodes("controller"), len(c.Nodes("pool"))
 	for _, controller := range controllers {
 		c.On(controller, "systemctl kill --signal STOP kube-aws-drain")
 	}
 	result := make(chan error, 1)
 	go func() {
-		for len(c.Nodes("pool")) == workers && ctx.Err() == nil {
+		for len(c.Nodes("pool")) == before && ctx.Err() == nil {
 			time.Sleep(time.Second)
 		}
 		time.Sleep(15 * time.Second)
@@ -118,7 +118,7 @@ func TestRotationDropsTheOldCAs(t *testing.T) {
 
 func TestRenewalRevivesExpiredCertificates(t *testing.T) {
 	long(t)
-	c := folder(t, small)
+	c := folder(t, small.settings())
 	// The command has no way to set the clock back, so this calls what it calls.
 	cluster, _, err := config.Load(c.Path("cluster.yaml"))
 	c.Check(err)

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"kube-aws/e2e/internal/lab"
+	"kube-aws/e2e/lab/internal/lab"
 )
 
 const configMaps = "/api/v1/namespaces/default/configmaps"
@@ -55,25 +55,46 @@ func repeat(c *lab.Cluster, pause time.Duration, work func()) (stop func()) {
 	}
 }
 
-// underTraffic runs a step while the app is asked and the API is written to. No request to the
-// app may fail, its budget must hold, and every acknowledged write must be there afterwards.
-func underTraffic(c *lab.Cluster, step func()) {
+// traffic is what users saw during a step.
+type traffic struct {
+	requests int
+	faults   []string // of the app
+	writes   *writer
+}
+
+func (t traffic) String() string {
+	return fmt.Sprintf("%d requests to the app, %d faults; %s", t.requests, len(t.faults), t.writes)
+}
+
+// underTraffic is watchTraffic for a step in which no request to the app may fail and its budget must hold.
+func underTraffic(c *lab.Cluster, step func()) traffic {
+	c.T.Helper()
+	seen := watchTraffic(c, step)
+	if len(seen.faults) > 0 {
+		c.T.Fatal(strings.Join(seen.faults[:min(len(seen.faults), 20)], "\n"))
+	}
+	return seen
+}
+
+// watchTraffic runs a step while the app is asked and the API is written to.
+// Every acknowledged write must be there afterwards.
+func watchTraffic(c *lab.Cluster, step func()) traffic {
 	c.T.Helper()
 	api, faults := c.API(), newTally()
 
-	// As a load balancer would, ask the workers that have called themselves healthy and are not being terminated.
+	// As a load balancer would, ask the workers that have called themselves healthy, can be reached and are not being terminated.
 	requests := 0
 	stopAsking := repeat(c, 80*time.Millisecond, func() {
-		var workers []string
+		var serving []string
 		for _, instance := range c.AWS.Instances() {
-			if strings.HasPrefix(instance.Group, "Pool") && instance.Signal == "SUCCESS" && instance.LifecycleState == "InService" {
-				workers = append(workers, instance.PrivateIP)
+			if strings.HasPrefix(instance.Group, "Pool") && instance.Signal == "SUCCESS" && instance.LifecycleState == "InService" && instance.Zone != c.CutZone() {
+				serving = append(serving, instance.PrivateIP)
 			}
 		}
 		requests++
-		if len(workers) == 0 {
+		if len(serving) == 0 {
 			faults.fail(errors.New("no worker is in service"))
-		} else if _, err := askApp(workers[requests%len(workers)]); err != nil {
+		} else if _, err := askApp(serving[requests%len(serving)]); err != nil {
 			faults.fail(err)
 		}
 	})
@@ -90,32 +111,50 @@ func underTraffic(c *lab.Cluster, step func()) {
 	stopAsking()
 	stopCounting()
 	stopWriting()
+	writes.pending.Wait()
+	seen := traffic{requests, faults.all(), writes}
+	c.T.Log(seen)
 	writes.expectNoneLost(c)
-	if failed := faults.all(); len(failed) > 0 {
-		c.T.Fatalf("%d faults in %d requests:\n%s", len(failed), requests, strings.Join(failed[:min(len(failed), 20)], "\n"))
-	}
-	c.T.Logf("%d requests to the app, none failed; %d writes acknowledged, %d refused; longest API gap %s",
-		requests, len(writes.acknowledged), writes.attempts-len(writes.acknowledged), writes.longestGap.Round(10*time.Millisecond))
+	return seen
 }
 
-// writer creates ConfigMaps, and measures the time between acknowledgements.
+// writer creates ConfigMaps. As a cluster has many clients, a write does not wait for the one before.
 type writer struct {
-	api          lab.API
-	batch        string
+	api     lab.API
+	batch   string
+	pending sync.WaitGroup
+
+	mutex        sync.Mutex
 	attempts     int
 	acknowledged []string
+	failures     []time.Time // when the writes that failed were sent
 	last         time.Time
-	longestGap   time.Duration
+	longestGap   time.Duration // between acknowledgements
 }
 
 func (w *writer) write() {
 	w.attempts++
-	name := fmt.Sprint(w.batch, "-", w.attempts)
-	err := w.api.Call(http.MethodPost, configMaps, fmt.Sprintf(`{"metadata": {"name": %q, "labels": {"batch": %q}}}`, name, w.batch), nil)
-	w.longestGap = max(w.longestGap, time.Since(w.last))
-	if err == nil {
-		w.acknowledged, w.last = append(w.acknowledged, name), time.Now()
+	name, sent := fmt.Sprint(w.batch, "-", w.attempts), time.Now()
+	w.pending.Go(func() {
+		err := w.api.Call(http.MethodPost, configMaps, fmt.Sprintf(`{"metadata": {"name": %q, "labels": {"batch": %q}}}`, name, w.batch), nil)
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.longestGap = max(w.longestGap, time.Since(w.last))
+		if err == nil {
+			w.acknowledged, w.last = append(w.acknowledged, name), time.Now()
+		} else {
+			w.failures = append(w.failures, sent)
+		}
+	})
+}
+
+func (w *writer) String() string {
+	failed := "none failed"
+	if len(w.failures) > 0 {
+		span := slices.MaxFunc(w.failures, time.Time.Compare).Sub(slices.MinFunc(w.failures, time.Time.Compare))
+		failed = fmt.Sprintf("%d failed within %s", len(w.failures), span.Round(time.Second))
 	}
+	return fmt.Sprintf("%d writes acknowledged, %s; longest API gap %s", len(w.acknowledged), failed, w.longestGap.Round(10*time.Millisecond))
 }
 
 func (w *writer) expectNoneLost(c *lab.Cluster) {

@@ -19,7 +19,7 @@ spec:
       containers:
         - name: app
           image: APP_IMAGE
-          args: [-c, 'echo started; hostname >/index.html; trap exit TERM; httpd -f -p 8080 -h / & wait']
+          command: [sh, -c, 'echo started; hostname >/index.html; trap exit TERM; httpd -f -p 8080 -h / & wait']
           readinessProbe:
             httpGet: {port: 8080}
             periodSeconds: 1

@@ -1,0 +1,121 @@
+// Package parts installs what the lab's nodes are made of, once, in the user's cache.
+package parts
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+)
+
+// The versions that the lab can run. They follow the modules in e2e/tools.
+const (
+	OldKubernetes = "v1.36.3"
+	NewKubernetes = "v1.37.2"
+	Etcd          = "v3.6.17"
+	Containerd    = "v2.2.10"
+)
+
+// Cache is the folder that holds the parts.
+type Cache string
+
+// InContainer is where nodes and their containers find the same folder.
+const InContainer Cache = "/lab"
+
+// UserCache is kube-aws/lab in the user's cache.
+func UserCache() (Cache, error) {
+	dir, err := os.UserCacheDir()
+	return Cache(filepath.Join(dir, "kube-aws", "lab")), err
+}
+
+// Path names something in the cache.
+func (c Cache) Path(elements ...string) string {
+	return filepath.Join(string(c), filepath.Join(elements...))
+}
+
+// Root is a path in the operating system that nodes boot.
+func (c Cache) Root(path string) string { return c.Path("root", path) }
+
+// Kubernetes is a program of a Kubernetes release.
+func (c Cache) Kubernetes(version, program string) string {
+	return c.Path("kubernetes-"+version, "bin", program)
+}
+
+// AddOn is a program built from e2e/tools/addons.
+func (c Cache) AddOn(name string) string { return c.Path("addons", name) }
+
+// Conformance is a program or a file of Kubernetes' own tests.
+func (c Cache) Conformance(name string) string { return c.Path("conformance", name) }
+
+// TestRoot is a path among the Debian packages that the images of those tests hold.
+func (c Cache) TestRoot(path string) string { return c.Path("test-root", path) }
+
+// Tool is a program built from e2e/tools.
+func (c Cache) Tool(name string) string { return c.Path("tools", name) }
+
+// Containerd is a program of the containerd release that nodes have, and that a cluster can pin.
+func (c Cache) Containerd(name string) string { return c.Path("containerd", name) }
+
+// Install adds what is missing or out of date.
+func (c Cache) Install(ctx context.Context, repository string) error {
+	if err := os.MkdirAll(string(c), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(c.Path("lock"))
+	if _, err := lock.TryLockContext(ctx, time.Second); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	if err := installHostPackages(ctx); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.Go(func() error { return errors.Join(c.installJQ(ctx), c.installRoots(ctx)) })
+	group.Go(func() error { return c.buildPrograms(ctx, filepath.Join(repository, "e2e", "tools")) })
+	return group.Wait()
+}
+
+// once fills a folder of the cache, unless the same recipe has already done so to the end.
+func (c Cache) once(name, recipe string, fill func(dir string) error) error {
+	dir, stamp := c.Path(name), c.Path(name+".done")
+	want := fmt.Sprintf("%x", sha256.Sum256([]byte(recipe)))
+	if have, _ := os.ReadFile(stamp); string(have) == want {
+		return nil
+	}
+	for _, stale := range []string{stamp, dir} {
+		if err := os.RemoveAll(stale); err != nil {
+			return err
+		}
+	}
+	log.Printf("lab: installing %s", dir)
+	start := time.Now()
+	if err := fill(dir); err != nil {
+		return fmt.Errorf("install %s: %w", name, err)
+	}
+	log.Printf("lab: installed %s in %s", name, time.Since(start).Round(time.Second))
+	return os.WriteFile(stamp, []byte(want), 0o644)
+}
+
+func (c Cache) installJQ(ctx context.Context) error {
+	const jq = "jq=1.8"
+	return c.once("jq", jq, func(dir string) error {
+		return Run(exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge", jq))
+	})
+}
+
+// Run runs a command and puts its output in the error, if it fails.
+func Run(command *exec.Cmd) error {
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, output)
+	}
+	return nil
+}
