@@ -24,6 +24,9 @@ func NodeConfigFile(group string) string { return "nodes/" + group + ".ign" }
 // NodeTree is the folder that shows a group's files and units as plain text.
 func NodeTree(group string) string { return "nodes/" + group }
 
+// NodeSettingsFile shows as text all that a group's Ignition config holds beside the files of its NodeTree.
+func NodeSettingsFile(group string) string { return "nodes/" + group + ".yaml" }
+
 // Hash is the SHA-256, in hex, by which assets are named and verified.
 func Hash(content []byte) string {
 	sum := sha256.Sum256(content)

@@ -52,6 +52,7 @@ func addNodes(rendered stack.Rendered, c *config.Cluster, custom *overrides.Set)
 		for path, content := range built.Files {
 			rendered[stack.NodeTree(g.Name)+path] = content
 		}
+		rendered[stack.NodeSettingsFile(g.Name)] = built.Settings
 		rendered[stack.NodeConfigFile(g.Name)] = built.Ignition
 		configHashes[g.Name] = stack.Hash(built.Ignition)
 	}

@@ -19,7 +19,7 @@ type Assembly struct {
 }
 
 // Assemble completes what render.Stack made from these inputs with the
-// folder's own files: README.md, .gitattributes and manifest.json.
+// folder's own files: README.md, manifest.json and git's.
 func Assemble(cluster *config.Cluster, overrides map[string][]byte, rendered stack.Rendered) (*Assembly, error) {
 	meta, err := stack.ParseMetadata(metadataSection(rendered[stack.TemplateFile]))
 	if err != nil {
@@ -30,6 +30,9 @@ func Assemble(cluster *config.Cluster, overrides map[string][]byte, rendered sta
 		return nil, err
 	}
 	if files[attributesFile], err = builtin.Render("rendered/gitattributes", nil); err != nil {
+		return nil, err
+	}
+	if files[nodesIgnoreFile], err = builtin.Render("rendered/gitignore", nil); err != nil {
 		return nil, err
 	}
 	hashes := hashOutputs(files, meta)

@@ -13,7 +13,10 @@ import (
 	"kube-aws/stack"
 )
 
-const attributesFile = ".gitattributes"
+const (
+	attributesFile  = ".gitattributes"
+	nodesIgnoreFile = "nodes/.gitignore"
+)
 
 // manifest is manifest.json: what a render was made from, and which files are its own.
 type manifest struct {

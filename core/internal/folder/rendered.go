@@ -107,6 +107,7 @@ func (f *Folder) Deployable() (files stack.Rendered, warnings []string, err erro
 	var problems []string
 	for _, name := range render.Edited {
 		switch {
+		case name == nodesIgnoreFile:
 		case strings.HasPrefix(name, stack.NodeTree("")):
 			problems = append(problems, name+" was edited by hand, and nodes would not get the edit")
 		case deployed(name):
@@ -117,7 +118,7 @@ func (f *Folder) Deployable() (files stack.Rendered, warnings []string, err erro
 		switch {
 		case deployed(name):
 			problems = append(problems, name+" is missing")
-		case strings.HasPrefix(name, stack.NodeTree("")):
+		case strings.HasPrefix(name, stack.NodeTree("")) && name != nodesIgnoreFile:
 			warnings = append(warnings, name+" is missing, but nodes still get it; check whether git ignores it, and run `kube-aws render stack`")
 		}
 	}

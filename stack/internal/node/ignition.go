@@ -48,8 +48,12 @@ func (d *disk) compile(sshKeys []string, fragments []types.Config) (*Config, err
 	if err := checkPaths(files); err != nil {
 		return nil, err
 	}
+	settings, err := d.shared.settings(compiled)
+	if err != nil {
+		return nil, err
+	}
 	outline, err := json.Marshal(compiled)
-	return &Config{Files: files, Ignition: d.shared.fillIn(outline)}, err
+	return &Config{Files: files, Settings: settings, Ignition: d.shared.fillIn(outline)}, err
 }
 
 // ignition turns the chosen files into a config. Nothing is compressed:
@@ -108,10 +112,17 @@ func (d *disk) showFragment(fragment types.Config, files map[string][]byte) {
 	for _, f := range fragment.Storage.Files {
 		if source := f.Contents.Source; source != nil {
 			delete(files, f.Path)
-			if inline := d.shared.inline(*source); inline != nil && f.Contents.Compression == nil {
+			if inline := d.shared.inline(*source); inline != nil && !compressed(f.Contents) {
 				files[f.Path] = inline.Data
 			}
 		}
+	}
+	// A link or a directory takes the place of a file at its path.
+	for _, link := range fragment.Storage.Links {
+		delete(files, link.Path)
+	}
+	for _, directory := range fragment.Storage.Directories {
+		delete(files, directory.Path)
 	}
 	for _, unit := range fragment.Systemd.Units {
 		if unit.Contents != nil {

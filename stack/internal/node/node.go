@@ -21,7 +21,9 @@ import (
 type Config struct {
 	// Files maps absolute paths to contents, units included.
 	Files map[string][]byte
-	// Ignition is the same, compiled.
+	// Settings shows the rest as text.
+	Settings []byte
+	// Ignition is both, compiled.
 	Ignition []byte
 }
 

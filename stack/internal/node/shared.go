@@ -23,6 +23,8 @@ type shared struct {
 	ofSource  map[string]*string
 	// encoded has the JSON text of each stand-in's source, without quotes.
 	encoded [][]byte
+	// shown has the YAML of what groups get beside plain files, by its JSON.
+	shown map[string]string
 }
 
 // contentID tells contents apart without reading them.
@@ -34,7 +36,7 @@ type contentID struct {
 func newShared() *shared {
 	return &shared{
 		contents: map[string][]byte{}, decoded: map[string]*dataurl.DataURL{},
-		ofContent: map[contentID]*string{}, ofSource: map[string]*string{},
+		ofContent: map[contentID]*string{}, ofSource: map[string]*string{}, shown: map[string]string{},
 	}
 }
 
