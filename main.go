@@ -5,12 +5,17 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"kube-aws/core"
 )
 
 func main() {
+	// A render allocates a few megabytes in all; collecting them would be a fifth of its work.
+	debug.SetGCPercent(400)
+	// With large files for many groups, that much slack would be gigabytes. The limit is soft.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 480<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
