@@ -56,6 +56,9 @@ func (c *Cluster) check(s *source) {
 
 // check looks at what the top level or a group sets itself.
 func (i *Inherited) check(s *source, at string) {
+	if at != "etcd" {
+		i.Kubelet.checkTaints(s, at)
+	}
 	channels := []string{"stable", "beta", "alpha", "lts"}
 	if i.OS != flatcar {
 		channels = []string{"stable", "testing", "next"}

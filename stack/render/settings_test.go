@@ -11,9 +11,11 @@ import (
 
 func TestSettingsReachTheFiles(t *testing.T) {
 	const (
-		apiServer = "nodes/controller/etc/kubernetes/manifests/kube-apiserver.yaml"
-		issuers   = `"--service-account-issuer=https://b.example.com"`
-		accepted  = "acceptedServiceAccountIssuers: [https://a.example.com, https://b.example.com]"
+		apiServer        = "nodes/controller/etc/kubernetes/manifests/kube-apiserver.yaml"
+		poolFlags        = "nodes/pool-p0/etc/kubernetes/kubelet.flags"
+		controllerConfig = "nodes/controller/etc/kubernetes/kubelet.yaml"
+		issuers          = `"--service-account-issuer=https://b.example.com"`
+		accepted         = "acceptedServiceAccountIssuers: [https://a.example.com, https://b.example.com]"
 	)
 	inRegion := func(region string) string { return strings.ReplaceAll(smallCluster, "us-west-2", region) }
 	for _, test := range []struct {
@@ -22,6 +24,12 @@ func TestSettingsReachTheFiles(t *testing.T) {
 	}{
 		{smallCluster, stack.TemplateFile, "HealthCheckProtocol: HTTPS", 2},
 		{smallCluster, stack.TemplateFile, "InstanceMetadataTags", 0},
+		{withPools(1, "nodeLabels: {a: b}, kubelet: {flags: {node-labels: 'extra=1,kube-aws/pool=x'}}"), poolFlags, "=a=b,extra=1,kube-aws/pool=p0,kube-aws/role=worker\n", 1},
+		{withPools(1, "kubeletOpts: --node-labels=extra=1"), poolFlags, "=extra=1,kube-aws/pool=p0,kube-aws/role=worker\n", 1},
+		{migrate(t, withPools(1, "kubeletOpts: --node-labels=node-role.kubernetes.io/web=")), poolFlags, "role=worker,node.kubernetes.io/web=\n", 1},
+		{withPools(1, "taints: [{key: a, effect: NoExecute}], kubelet: {flags: {register-with-taints: 'b=c:NoSchedule'}}"), poolFlags, "=a:NoExecute,b=c:NoSchedule\n", 1},
+		{smallCluster + "kubelet: {config: {registerWithTaints: [{key: a, effect: NoExecute}]}}", controllerConfig, "- key: ", 2},
+		{smallCluster + "kubelet: {config: {registerWithTaints: []}}", controllerConfig, "- key: ", 0},
 		{smallCluster + "apiHealthCheck: tcp", stack.TemplateFile, "HealthCheckProtocol: TCP", 2},
 		{smallCluster + "apiHealthCheck: tcp", stack.TemplateFile, "HealthCheckPath", 0},
 		{smallCluster + "instanceMetadataTags: disabled", stack.TemplateFile, "InstanceMetadataTags: disabled", 2},
@@ -40,6 +48,17 @@ func TestSettingsReachTheFiles(t *testing.T) {
 	} {
 		if got := strings.Count(string(mustRender(t, test.clusterYAML)[test.file]), test.text); got != test.times {
 			t.Errorf("%s has %q %d times, want %d, with:\n%s", test.file, test.text, got, test.times, test.clusterYAML)
+		}
+	}
+}
+
+func TestListFlagsThatWouldStopTheKubelet(t *testing.T) {
+	for flags, want := range map[string]string{
+		"node-labels: node-role.kubernetes.io/web=": "may not set the label",
+		"register-with-taints: a=b":                 "is not a taint",
+	} {
+		if _, _, err := config.Parse("cluster.yaml", []byte(withPools(1, "kubelet: {flags: {"+flags+"}}"))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", flags, err, want)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"kube-aws/core/config"
 	"kube-aws/stack/internal/group"
+	"kube-aws/stack/internal/node"
+	"kube-aws/stack/internal/overrides"
 )
 
 // pitfalls lists settings that are valid one by one but trouble together.
@@ -35,6 +37,24 @@ func pitfalls(c *config.Cluster) []string {
 		warnings = append(warnings, "containerd pulls "+pause+" itself, without ECR credentials, so no pod would start; set images.overrides.pause to an image that needs no login")
 	}
 	return append(warnings, uncoveredZones(c)...)
+}
+
+// hiddenSettings names each setting that an override keeps from taking effect, once for all the groups concerned.
+func hiddenSettings(c *config.Cluster, custom *overrides.Set) []string {
+	var sentences []string
+	groups := map[string][]string{}
+	for _, g := range group.All(c) {
+		for _, sentence := range node.Hidden(c, custom, g) {
+			if groups[sentence] == nil {
+				sentences = append(sentences, sentence)
+			}
+			groups[sentence] = append(groups[sentence], g.Name)
+		}
+	}
+	for i, sentence := range sentences {
+		sentences[i] = strings.Join(groups[sentence], ", ") + ": " + sentence
+	}
+	return append(sentences, custom.Hidden()...)
 }
 
 // A network load balancer sends nothing to a zone in which it has no subnet.

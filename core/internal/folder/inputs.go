@@ -73,10 +73,23 @@ func litter(name string) bool {
 
 // withLF turns a text's CRLF line ends into LF and leaves binary content alone.
 func withLF(content []byte) []byte {
-	if !bytes.Contains(content, []byte("\r\n")) || bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) {
+	if !bytes.Contains(content, []byte("\r\n")) || bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) && !convertedByGit(content) {
 		return content
 	}
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+}
+
+// convertedByGit reports whether autocrlf can have made a file, in any encoding: each line
+// ends in CRLF, and at most one byte in 128 is a control character.
+func convertedByGit(content []byte) bool {
+	controls := 0
+	for _, c := range content {
+		if c == 0x7f || c < ' ' && strings.IndexByte("\b\t\n\f\r\x1b", c) < 0 {
+			controls++
+		}
+	}
+	lines := bytes.Count(content, []byte("\r\n"))
+	return controls <= len(content)/128 && bytes.Count(content, []byte("\r")) == lines && bytes.Count(content, []byte("\n")) == lines
 }
 
 // readTree follows symbolic links, by which clusters share files. It reads

@@ -7,6 +7,7 @@ import (
 
 	"kube-aws/builtin"
 	"kube-aws/core/config"
+	"kube-aws/stack/internal/podnetwork"
 )
 
 // templateData is what the manifests' templates see.
@@ -21,15 +22,18 @@ func (d templateData) QuotedImage(name string) string {
 // Nothing of a pool enters them, or editing a pool would roll the controllers.
 func Manifests(c *config.Cluster) (map[string][]byte, error) {
 	manifests := map[string][]byte{}
-	for name, enabled := range map[string]bool{
+	wanted := map[string]bool{
 		"cloud-controller.yaml":   true,
 		"coredns.yaml":            true,
-		"flannel.yaml":            c.Kubernetes.Networking.Plugin == "flannel",
 		"network-policy.yaml":     c.Kubernetes.Networking.NetworkPolicy,
 		"ebs-csi.yaml":            c.Addons.EBSCSIDriver.Enabled,
 		"metrics-server.yaml":     c.Addons.MetricsServer.Enabled,
 		"cluster-autoscaler.yaml": c.Addons.ClusterAutoscaler.Enabled,
-	} {
+	}
+	for _, name := range podnetwork.Named(c.Kubernetes.Networking.Plugin).Manifests {
+		wanted[name] = true
+	}
+	for name, enabled := range wanted {
 		if !enabled {
 			continue
 		}

@@ -48,17 +48,3 @@ func (g Group) Drains() bool { return g.Nodes != nil && g.Rolling.Drain }
 
 // IsFlatcarLTS tells whether the group's OS has an old containerd, and a curl before 8.10.
 func (g Group) IsFlatcarLTS() bool { return g.OS == "flatcar" && g.ReleaseChannel == "lts" }
-
-// Labels are those that the group's kubelets give their Nodes.
-func (g Group) Labels() map[string]string {
-	labels := map[string]string{"kube-aws/role": string(g.Role)}
-	if g.Pool != nil {
-		labels["kube-aws/pool"] = g.Pool.Name
-	} else {
-		labels["node.kubernetes.io/exclude-from-external-load-balancers"] = ""
-	}
-	for key, value := range g.Nodes.NodeLabels {
-		labels[key] = value
-	}
-	return labels
-}

@@ -41,7 +41,7 @@ func (d *disk) compile(sshKeys []string, fragments []types.Config) (*Config, err
 			suspect = d.ignition(func(f file) bool { return f.custom })
 		}
 		if report := validate.ValidateWithContext(suspect, nil); report.IsFatal() {
-			return nil, fmt.Errorf("the custom files and units are not valid for Ignition:\n%s", report)
+			return nil, fmt.Errorf("at boot, Ignition would refuse this config; mend the custom file, unit or fragment that it names:\n%s", report)
 		}
 	}
 	showKeys(compiled, files)
@@ -144,19 +144,4 @@ func showKeys(compiled types.Config, files map[string][]byte) {
 			}
 		}
 	}
-}
-
-// checkPaths finds what would stop Ignition at boot, where nobody is watching.
-func checkPaths(files map[string][]byte) error {
-	for _, target := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasPrefix(target, "/usr/") {
-			return fmt.Errorf("cannot write %s: /usr is read-only on nodes; use /opt or /etc", target)
-		}
-		for folder := path.Dir(target); len(folder) > 1; folder = path.Dir(folder) {
-			if _, isFile := files[folder]; isFile {
-				return fmt.Errorf("cannot write %s: %s is a file, not a folder", target, folder)
-			}
-		}
-	}
-	return nil
 }

@@ -58,7 +58,7 @@ func (b *Builder) addKubelet(d *disk, g group.Group) error {
 		return err
 	}
 	d.write("/etc/kubernetes/kubelet.flags", lines(kubeletFlags(b.cluster, g).list()))
-	settings := kubeletSettings{b.cluster.DNSServiceIP, taints(g), g.Kubelet.Config}
+	settings := kubeletSettings{b.cluster.DNSServiceIP, g.Taints(), g.Kubelet.Config}
 	return b.generate(d, "/etc/kubernetes/kubelet.yaml", settings, settings.encode)
 }
 
@@ -73,22 +73,22 @@ func kubeletFlags(c *config.Cluster, g group.Group) flags {
 		"cloud-provider":       "external",
 		"config":               "/etc/kubernetes/kubelet.yaml",
 		"kubeconfig":           "/var/lib/kubelet/kubeconfig",
-		"node-labels":          strings.Join(labels, ","),
 	}
 	if c.Addons.ECR.Enabled {
 		f["image-credential-provider-bin-dir"] = "/opt/bin"
 		f["image-credential-provider-config"] = "/etc/kubernetes/credential-providers.yaml"
 	}
-	return f.with(g.Kubelet.Flags, g.Kubelet.FeatureGates)
-}
-
-func taints(g group.Group) []config.Taint {
-	all := slices.Clone(g.Nodes.Taints)
-	if g.Role == stack.Controller {
-		all = append(all, config.Taint{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"})
+	f = f.with(g.Kubelet.Flags, g.Kubelet.FeatureGates)
+	f["node-labels"] = strings.Join(labels, ",")
+	// This flag hides the config's list, so it must have them all.
+	if f["register-with-taints"] != "" {
+		var taints []string
+		for _, taint := range g.Taints() {
+			taints = append(taints, strings.TrimSuffix(taint.Key+"="+taint.Value, "=")+":"+taint.Effect)
+		}
+		f["register-with-taints"] = strings.Join(taints, ",")
 	}
-	slices.SortFunc(all, func(a, b config.Taint) int { return strings.Compare(a.Key+":"+a.Effect, b.Key+":"+b.Effect) })
-	return slices.Compact(all)
+	return f
 }
 
 // kubeletSettings are what a group lays over the built-in kubelet.yaml.
@@ -104,13 +104,16 @@ func (k kubeletSettings) encode() ([]byte, error) {
 		return nil, err
 	}
 	settings["clusterDNS"] = []string{k.dns}
-	if len(k.taints) > 0 {
+	settings = merged(settings, k.custom)
+	// The user's own list is among the taints. An empty one asks for none.
+	own, isSet := k.custom["registerWithTaints"]
+	if list, _ := own.([]any); len(k.taints) > 0 && (!isSet || len(list) > 0) {
 		settings["registerWithTaints"] = k.taints
 	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(merged(settings, k.custom)); err != nil {
+	if err := encoder.Encode(settings); err != nil {
 		return nil, err
 	}
 	err := encoder.Close()

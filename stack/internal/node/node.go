@@ -15,6 +15,7 @@ import (
 	"kube-aws/stack/internal/addons"
 	"kube-aws/stack/internal/group"
 	"kube-aws/stack/internal/overrides"
+	"kube-aws/stack/internal/podnetwork"
 )
 
 // Config is all that a group's nodes get, but for their credentials.
@@ -69,11 +70,10 @@ func (b *Builder) layers(g group.Group) []string {
 		return append(layers, "etcd")
 	}
 	settings := &b.cluster.Kubernetes
-	layers = append(layers, "kubernetes")
+	layers = slices.Concat(layers, []string{"kubernetes"}, podnetwork.Named(settings.Networking.Plugin).Layers)
 	for layer, wanted := range map[string]bool{
 		"os-containerd":     g.ContainerdVersion == "",
 		"pinned-containerd": g.ContainerdVersion != "",
-		"flannel":           settings.Networking.Plugin == "flannel",
 		"ecr":               b.cluster.Addons.ECR.Enabled,
 		"drain":             g.Drains(),
 		"controller":        g.Role == stack.Controller,

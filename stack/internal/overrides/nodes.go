@@ -22,6 +22,7 @@ const (
 // layer is what overrides/ holds for one target.
 type layer struct {
 	files     map[string]string // by absolute path
+	sources   map[string]string // the same files as the user knows them
 	fragments []types.Config
 }
 
@@ -35,7 +36,7 @@ func newLayers(c *config.Cluster) map[string]*layer {
 	}
 	layers := map[string]*layer{}
 	for _, target := range targets {
-		layers[target] = &layer{files: map[string]string{}}
+		layers[target] = &layer{files: map[string]string{}, sources: map[string]string{}}
 	}
 	return layers
 }
@@ -58,7 +59,7 @@ func (s *Set) addNodeFile(file source) error {
 	if strings.HasPrefix(rest, "usr/") && !strings.HasPrefix(rest, "usr/local/") {
 		return fmt.Errorf("%s: /usr is read-only on nodes; use /opt or /etc", file.path)
 	}
-	layer.files["/"+rest] = string(file.content)
+	layer.files["/"+rest], layer.sources["/"+rest] = string(file.content), file.path
 	return nil
 }
 
@@ -115,6 +116,16 @@ func (s *Set) Node(role stack.Role, group string) (files []config.CustomFile, un
 		units = append(units, byName[name])
 	}
 	return files, units, fragments
+}
+
+// Source names the file of overrides/ that Node gives for a path.
+func (s *Set) Source(role stack.Role, group, target string) string {
+	for _, name := range []string{group, string(role), allNodes} {
+		if layer := s.layers[name]; layer != nil && layer.sources[target] != "" {
+			return layer.sources[target]
+		}
+	}
+	return ""
 }
 
 // permissions depend on content alone: a mode on disk differs from one checkout to the next.

@@ -22,6 +22,7 @@ type Set struct {
 	patches   []patch
 	layers    map[string]*layer // by target: all, a role, or pool-NAME
 	manifests map[string][]byte
+	hidden    []string
 }
 
 // source is one file of overrides/, expanded if it was a template.

@@ -35,6 +35,7 @@ func (s *Set) Patch(root *yaml.Node) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
+	s.hidden = hiddenSettings(&original, root)
 	return errors.Join(checkEssentials(&original, root), checkReferences(root))
 }
 

@@ -39,6 +39,9 @@ func (s *Set) addPatch(file source) error {
 		return err
 	}
 	for _, document := range documents {
+		if err := file.checkSpaces(document); err != nil {
+			return err
+		}
 		if !plainMapping(document) {
 			return file.errorAt(document, "a patch is shaped like a template, and starts with a section such as Resources:")
 		}

@@ -1,10 +1,7 @@
 package overrides
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -12,26 +9,6 @@ import (
 	"github.com/xrash/smetrics"
 	"gopkg.in/yaml.v3"
 )
-
-// documents parses a file and gives the root of each document that is not empty.
-func (s source) documents() ([]*yaml.Node, error) {
-	var roots []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(s.content)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %s", s.path, strings.TrimPrefix(err.Error(), "yaml: "))
-		}
-		if root := document.Content[0]; root.Tag != "!!null" {
-			roots = append(roots, root)
-		}
-	}
-}
-
-func (s source) errorAt(node *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("%s:%d:%d: %s", s.path, node.Line, node.Column, fmt.Sprintf(format, args...))
-}
 
 // pairs yields a mapping's keys and values. Any other node, or nil, has none.
 func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {

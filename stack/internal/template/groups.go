@@ -185,7 +185,7 @@ func (b *builder) autoscalerTags(g group.Group) map[string]string {
 	for key, value := range g.Labels() {
 		found[prefix+"node-template/label/"+key] = value
 	}
-	for _, taint := range g.Nodes.Taints {
+	for _, taint := range g.Taints() {
 		found[prefix+"node-template/taint/"+taint.Key] = taint.Value + ":" + taint.Effect
 	}
 	for _, tag := range tagList(found) {

@@ -1,0 +1,111 @@
+package overrides
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// setBy lists, for a type of resource, the properties that a setting of cluster.yaml decides. A * is any item of a list.
+var setBy = map[string][]struct{ path, setting string }{
+	"AWS::EC2::LaunchTemplate": {
+		{"Properties.LaunchTemplateData.ImageId", "amiId"},
+		{"Properties.LaunchTemplateData.InstanceType", "instanceType"},
+		{"Properties.LaunchTemplateData.KeyName", "keyName"},
+		{"Properties.LaunchTemplateData.IamInstanceProfile.Arn", "iam"},
+		{"Properties.LaunchTemplateData.Placement.Tenancy", "tenancy"},
+		{"Properties.LaunchTemplateData.InstanceMarketOptions.SpotOptions.MaxPrice", "spotPrice"},
+		{"Properties.LaunchTemplateData.MetadataOptions.InstanceMetadataTags", "instanceMetadataTags"},
+		{"Properties.LaunchTemplateData.SecurityGroupIds", "securityGroupIds"},
+		{"Properties.LaunchTemplateData.BlockDeviceMappings.*.Ebs.VolumeSize", "rootVolume.size"},
+		{"Properties.LaunchTemplateData.BlockDeviceMappings.*.Ebs.VolumeType", "rootVolume.type"},
+		{"Properties.LaunchTemplateData.BlockDeviceMappings.*.Ebs.Iops", "rootVolume.iops"},
+		{"Properties.LaunchTemplateData.BlockDeviceMappings.*.Ebs.Throughput", "rootVolume.throughput"},
+		{"Properties.LaunchTemplateData.TagSpecifications", "instanceTags"},
+	},
+	"AWS::AutoScaling::AutoScalingGroup": {
+		{"Properties.MinSize", "count or autoScalingGroup.minSize"},
+		{"Properties.MaxSize", "count or autoScalingGroup.maxSize"},
+		{"Properties.VPCZoneIdentifier", "subnets"},
+		{"Properties.MixedInstancesPolicy", "mixedInstances"},
+		{"Properties.LifecycleHookSpecificationList.*.HeartbeatTimeout", "rolling.drainTimeout"},
+		{"CreationPolicy.ResourceSignal.Timeout", "createTimeout"},
+		{"UpdatePolicy.AutoScalingRollingUpdate.MaxBatchSize", "rolling.batchSize"},
+		{"UpdatePolicy.AutoScalingRollingUpdate.MinInstancesInService", "rolling.surge"},
+		{"UpdatePolicy.AutoScalingRollingUpdate.PauseTime", "rolling.signalTimeout or rolling.pause"},
+		{"UpdatePolicy.AutoScalingRollingUpdate.WaitOnResourceSignals", "rolling.waitForSignal"},
+	},
+	"AWS::EC2::Volume": {
+		{"Properties.Size", "etcd.dataVolume.size"},
+		{"Properties.VolumeType", "etcd.dataVolume.type"},
+		{"Properties.Iops", "etcd.dataVolume.iops"},
+		{"Properties.Throughput", "etcd.dataVolume.throughput"},
+		{"Properties.KmsKeyId", "etcd.kmsKeyArn"},
+	},
+	"AWS::EC2::VPC":                             {{"Properties.CidrBlock", "vpcCIDR"}},
+	"AWS::EC2::Subnet":                          {{"Properties.CidrBlock", "instanceCIDR"}, {"Properties.AvailabilityZone", "availabilityZone"}},
+	"AWS::EC2::SecurityGroup":                   {{"Properties.SecurityGroupIngress", "apiAccessAllowedSourceCIDRs or sshAccessAllowedSourceCIDRs"}},
+	"AWS::EC2::NatGateway":                      {{"Properties.SubnetId", "natGateways.subnets"}},
+	"AWS::ElasticLoadBalancingV2::LoadBalancer": {{"Properties.Scheme", "loadBalancer.private"}, {"Properties.Subnets", "subnets"}},
+	"AWS::ElasticLoadBalancingV2::TargetGroup":  {{"Properties.HealthCheckProtocol", "apiHealthCheck"}},
+	"AWS::IAM::Role": {
+		{"Properties.RoleName", "iam.role.name"},
+		{"Properties.ManagedPolicyArns", "iam.role.managedPolicies"},
+		{"Properties.PermissionsBoundary", "permissionsBoundary"},
+	},
+}
+
+// Hidden has a sentence for each setting whose value the last call of Patch overwrote.
+func (s *Set) Hidden() []string { return s.hidden }
+
+func hiddenSettings(original, patched *yaml.Node) []string {
+	var settings []string
+	ids := map[string][]string{}
+	for id, before := range pairs(child(original, "Resources")) {
+		after := child(patched, "Resources", id.Value)
+		if after == before || after == nil {
+			continue
+		}
+		for _, property := range setBy[child(before, "Type").Value] {
+			if !overwritten(before, after, strings.Split(property.path, ".")) {
+				continue
+			}
+			if ids[property.setting] == nil {
+				settings = append(settings, property.setting)
+			}
+			ids[property.setting] = append(ids[property.setting], id.Value)
+		}
+	}
+	for i, setting := range settings {
+		settings[i] = fmt.Sprintf("overrides/patches overwrites the value that %s gives %s, so that setting has no effect there; set it in cluster.yaml instead, if it can say what you need",
+			setting, strings.Join(ids[setting], ", "))
+	}
+	return settings
+}
+
+// overwritten tells whether a value of the template is gone. Patches keep the nodes
+// that they leave alone, so one that writes today's value again is found too.
+func overwritten(before, after *yaml.Node, path []string) bool {
+	switch {
+	case before == nil || before == after:
+		return false
+	case after == nil && len(path) == 0:
+		return true
+	case len(path) > 0 && path[0] != "*":
+		return overwritten(child(before, path[0]), child(after, path[0]), path[1:])
+	case before.Kind == yaml.ScalarNode:
+		return true
+	}
+	rest := path[min(len(path), 1):]
+	if before.Kind == yaml.MappingNode {
+		return slices.ContainsFunc(keys(before), func(key string) bool { return overwritten(child(before, key), child(after, key), rest) })
+	}
+	return slices.ContainsFunc(before.Content, func(item *yaml.Node) bool {
+		if after == nil {
+			return overwritten(item, nil, rest)
+		}
+		return !slices.ContainsFunc(after.Content, func(other *yaml.Node) bool { return !overwritten(item, other, rest) })
+	})
+}
