@@ -25,14 +25,14 @@ func (c *Cluster) check(s *source) {
 		s.warnf("kubernetesVersion", "not set, so the cluster runs %s; write that out, and raise it when you want to upgrade", c.KubernetesVersion)
 	}
 	if c.TLSCertDurationDays > c.TLSCADurationDays {
-		s.warnf("tlsCertDurationDays", "longer than tlsCADurationDays (%d), and a certificate ends with its CA", c.TLSCADurationDays)
+		s.warnf("tlsCertDurationDays", "certificates expire with their CA, which lasts only %d days; lower this, or raise tlsCADurationDays", c.TLSCADurationDays)
 	}
 	c.checkARN(s, "kmsKeyArn", c.KMSKeyARN)
 	c.checkARN(s, "permissionsBoundary", c.PermissionsBoundary)
 	checkTags(s, "stackTags", c.StackTags)
 	for key, value := range c.StackTags {
 		if strings.ContainsFunc(key+value, refusedInIAMTags) {
-			s.warnf("stackTags."+key, "CloudFormation passes stack tags on to IAM roles, which allow only letters, digits, spaces and _.:/=+-@")
+			s.warnf("stackTags."+key, "CloudFormation passes stack tags on to IAM roles, which allow only letters, digits, spaces and _.:/=+-@; remove the other characters")
 		}
 	}
 	c.Inherited.check(s, "")
@@ -76,9 +76,9 @@ func (c *Cluster) checkARN(s *source, at, arn string) {
 		return
 	}
 	if partition := regions.Partition(c.Region); partition != "" && parts[1] != partition {
-		s.errorf(at, "ARNs in %s start with arn:%s:", c.Region, partition)
+		s.errorf(at, "this ARN is from another partition; in %s, ARNs start with arn:%s:", c.Region, partition)
 	} else if parts[3] != "" && parts[3] != c.Region {
-		s.errorf(at, "this is in %s, and the cluster is in %s", parts[3], c.Region)
+		s.errorf(at, "this is in %s, and the cluster is in %s; use an ARN from the cluster's region", parts[3], c.Region)
 	} else if account := parts[4]; account != "aws" && (len(account) != 12 || strings.Trim(account, "0123456789") != "") {
 		s.warnf(at, "%q is not an account id of 12 digits, so AWS will refuse this", account)
 	}
@@ -133,7 +133,7 @@ func (k *Kubernetes) check(s *source) {
 		if fault := pathFault(file); fault != "" {
 			s.errorf("kubernetes.auditLog.logPath", "%s; or write - for the API server's own output", fault)
 		} else if strings.Count(file, "/") < 2 || path.Dir(file) == "/etc" {
-			s.errorf("kubernetes.auditLog.logPath", "its folder is mounted into the API server, so choose one of its own, such as /var/log/kubernetes")
+			s.errorf("kubernetes.auditLog.logPath", "the log's whole folder is mounted into the API server; put the log in a folder of its own, such as /var/log/kubernetes")
 		}
 	}
 	if policy := k.AuditLog.Policy; policy != "" {

@@ -26,7 +26,7 @@ func (s *source) rangeAt(at, cidr string) addressRange {
 
 func (r addressRange) checkSize(s *source, largest, smallest int, why string) {
 	if r.IsValid() && (r.Bits() < largest || r.Bits() > smallest) {
-		s.errorf(r.at, "%s must be from /%d to /%d: %s", r.Prefix, largest, smallest, why)
+		s.errorf(r.at, "the size of %s must be from /%d to /%d, since %s", r.Prefix, largest, smallest, why)
 	}
 }
 
@@ -35,7 +35,7 @@ func (r addressRange) checkInside(s *source, vpc addressRange) {
 	if !s.has("vpc.id") && r.IsValid() && vpc.IsValid() && (!vpc.Contains(r.Addr()) || r.Bits() < vpc.Bits()) {
 		s.errorf(r.at, "%s is outside vpcCIDR (%s); change one of them", r.Prefix, vpc.Prefix)
 	}
-	r.checkSize(s, 16, 28, "AWS allows no other subnet")
+	r.checkSize(s, 16, 28, "AWS allows subnets of no other size")
 }
 
 // checkApart blames the later range, unless that one is only a default.
@@ -55,16 +55,16 @@ func (c *Cluster) checkNetwork(s *source) {
 	checkApart(s, vpc, services)
 	checkApart(s, pods, services)
 	if c.VPC.ID == "" {
-		vpc.checkSize(s, 16, 28, "AWS allows no other VPC")
+		vpc.checkSize(s, 16, 28, "AWS allows VPCs of no other size")
 		if c.VPC.InternetGatewayID != "" && !s.has("vpc.id") {
 			s.errorf("vpc.internetGatewayId", "an existing gateway needs its VPC; set vpc.id")
 		}
 	}
 	pods.checkSize(s, 8, 22, "each node takes a /24")
-	services.checkSize(s, 12, 28, "the API server needs that")
+	services.checkSize(s, 12, 28, "the API server needs room for Services and refuses a larger range")
 	if dns, err := netip.ParseAddr(c.DNSServiceIP); err == nil && services.IsValid() && s.has("dnsServiceIP") {
 		if !services.Contains(dns) || !services.Contains(dns.Next()) || dns.Compare(services.Addr().Next()) <= 0 {
-			s.errorf("dnsServiceIP", "%s is not a free address of serviceCIDR (%s), whose first is the API's; remove it for the default", dns, services.Prefix)
+			s.errorf("dnsServiceIP", "%s is not a free address of serviceCIDR (%s); choose one inside it that is neither the first, which the API has, nor the last, or remove this for the default", dns, services.Prefix)
 		}
 	}
 	c.checkSubnets(s, vpc, []addressRange{pods, services})
@@ -75,7 +75,7 @@ func (c *Cluster) checkSubnets(s *source, vpc addressRange, taken []addressRange
 	if listed {
 		s.ignored("", "beside subnets", "availabilityZone", "instanceCIDR")
 	} else if !s.has("availabilityZone") && c.Region != "" {
-		s.warnf("availabilityZone", "neither it nor subnets is set, so the whole cluster is in %s; write that out", c.AvailabilityZone)
+		s.warnf("availabilityZone", "neither this nor subnets is set, so the whole cluster is in %s; write that zone here", c.AvailabilityZone)
 	}
 	names := distinctNames{}
 	for i, subnet := range c.Subnets {
@@ -127,7 +127,7 @@ func (c *Cluster) checkZone(s *source, at, zone string) {
 // needsExistingVPC only warns, since the stack's own VPC may exist by now.
 func (s *source) needsExistingVPC(at string) {
 	if s.has(at) && !s.has("vpc.id") {
-		s.warnf(at, "without vpc.id, this works only if it was added to the stack's own VPC after up")
+		s.warnf(at, "without vpc.id the stack makes its own VPC, so this works only if you made it in that VPC after kube-aws up; for an existing VPC, set vpc.id")
 	}
 }
 
@@ -150,7 +150,7 @@ func (c *Cluster) checkRouting(s *source, at string, subnet Subnet) {
 		s.ignored(at, "with a transit gateway", "natGateway")
 		s.needsExistingVPC(at + ".transitGatewayId")
 		if subnet.TransitGatewayID == "" {
-			s.errorf(at+".transitGatewayId", "missing; name the gateway that this subnet leaves by")
+			s.errorf(at+".transitGatewayId", "missing; give the id of the transit gateway that carries this subnet's outgoing traffic")
 		}
 	default:
 		s.ignored(at, "with egress: none", "natGateway", "transitGatewayId")
@@ -169,7 +169,7 @@ func (c *Cluster) checkNAT(s *source, at string, subnet Subnet) {
 		hasPublic = hasPublic || sameZone && !other.Private
 		mine, theirs := subnet.NATGateway.EIPAllocationID, other.NATGateway.EIPAllocationID
 		if mine != "" && theirs != "" && sameZone != (mine == theirs) {
-			s.errorf(at+".natGateway.eipAllocationId", "clashes with that of subnet %q; a zone has one NAT gateway, with an address of its own", other.Name)
+			s.errorf(at+".natGateway.eipAllocationId", "this clashes with the address of subnet %q; each zone has one NAT gateway, so give subnets of one zone the same address, and other zones different ones", other.Name)
 		}
 	}
 	if !hasPublic && !s.failed[at+".availabilityZone"] && !s.failed[at+".natGateway.id"] {
@@ -207,12 +207,12 @@ func (c *Cluster) checkEndpoints(s *source) {
 		names = append(names, endpoint.Name)
 		distinct.add(s, at, endpoint.Name)
 		if zone := c.InternalZone(); endpoint.DNSName == zone || strings.HasSuffix(endpoint.DNSName, "."+zone) {
-			s.warnf(at+".dnsName", "inside the VPC, the stack's own zone %s answers for this name", zone)
+			s.warnf(at+".dnsName", "this name will not resolve inside the VPC, where the stack's private zone %s hides it; choose a name outside that zone", zone)
 		}
 		if !endpoint.LoadBalancer.Managed {
 			s.ignored(at+".loadBalancer", "with managed: false", "private", "subnets", "apiAccessAllowedSourceCIDRs", "securityGroupIds", "hostedZone")
 			if endpoint.DNSName == "" {
-				s.errorf(at+".dnsName", "missing; without a load balancer an endpoint is only its name")
+				s.errorf(at+".dnsName", "missing; with managed: false, give the name by which your own load balancer is reached")
 			}
 			continue
 		}
@@ -221,7 +221,7 @@ func (c *Cluster) checkEndpoints(s *source) {
 			if _, err := netip.ParseAddr(endpoint.DNSName); err == nil || endpoint.DNSName == "" {
 				s.errorf(at+".dnsName", "a record in hostedZone needs a DNS name; set one, or remove hostedZone")
 			} else if records[zone+" "+endpoint.DNSName] {
-				s.errorf(at+".dnsName", "another endpoint has this record in the same hosted zone")
+				s.errorf(at+".dnsName", "another endpoint has this name in the same hosted zone; give each endpoint its own dnsName")
 			}
 			records[zone+" "+endpoint.DNSName] = true
 		}
@@ -246,21 +246,21 @@ func (c *Cluster) checkLoadBalancer(s *source, at string, balancer LoadBalancer)
 		return !ok || len(zones) == 0 || zones[subnet.AvailabilityZone] != ""
 	})
 	if len(unreached) > 0 && len(unreached) == len(c.Controller.Subnets) {
-		s.errorf(at+".subnets", "none is in a zone of the controllers' subnets, so it would reach no controller")
+		s.errorf(at+".subnets", "the load balancer has no subnet in a zone of the controllers, so it would reach no controller; add one in each of their zones")
 	} else if len(unreached) > 0 {
-		s.warnf(at+".subnets", "none is in the zone of subnet %q, so it will not reach controllers there", unreached[0].Name)
+		s.warnf(at+".subnets", "the load balancer has no subnet in the zone of subnet %q, so it will not reach controllers there; add one in that zone", unreached[0].Name)
 	}
 	if path := at + ".apiAccessAllowedSourceCIDRs"; s.blank[path] != nil {
 		s.report.Warn(s.blank[path], path, "has no entries, so the default applies and every address (0.0.0.0/0) may connect; list your networks, or write [] for none")
 	}
 	if len(balancer.APIAccessAllowedSourceCIDRs)+len(balancer.SecurityGroupIDs) == 0 {
-		s.warnf(at+".apiAccessAllowedSourceCIDRs", "empty, and there are no securityGroupIds, so nobody can use this endpoint")
+		s.warnf(at+".apiAccessAllowedSourceCIDRs", "this list is empty and there are no securityGroupIds, so nobody can use this endpoint; add the networks that you work from")
 	}
 }
 
 func checkSecurityGroups(s *source, at string, ids []string) {
 	if len(ids) > 4 {
-		s.errorf(at+".securityGroupIds", "%d are too many; AWS allows five, and one is the stack's own", len(ids))
+		s.errorf(at+".securityGroupIds", "%d security groups are too many; AWS allows five and one is the stack's own, so list at most four", len(ids))
 	} else if len(ids) > 0 {
 		s.needsExistingVPC(at + ".securityGroupIds")
 	}
