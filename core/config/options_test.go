@@ -20,6 +20,9 @@ func TestOptionsThatAVersionLacksDrawOneWarning(t *testing.T) {
 		{runs("v1.34.3") + "kubelet: {config: {maxpods: 5}}\n" + onePool("count: 1"), `kubelet.config.maxpods: kubelet v1.34.3 has no setting maxpods and will ignore it; did you mean "maxPods"?`},
 		{runs("v1.34.3") + onePool("kubelet: {config: {authentication: {webhook: {cacheTtl: 1s}}}}"), `did you mean "authentication.webhook.cacheTTL"?`},
 		{runs("v1.34.3") + "kubelet: {config: {featureGates: {SidecarContainers: false}}}", "locked to true"},
+		{runs("v1.37.2") + "kubelet: {flags: {boot-id-file: /a}}", "kubelet v1.37.2 has no flag --boot-id-file and will not start with it; it was removed after 1.3"},
+		{runs("v1.37.2") + "kubelet: {featureGates: {SidecarContainers: true}}", "it was removed after 1.3"},
+		{runs("v1.37.2") + "x-a: &a {featureGates: {ControllerManagerReleaseLeaderElectionLockOnExit: true}}\nkubernetes: {scheduler: *a, controllerManager: *a}", "kube-scheduler v1.37.2 has no feature gate"},
 		// Each group is held to its own version.
 		{runs("v1.34.3") + "kubelet: {featureGates: {EnvFiles: true}}\n" + onePool("kubernetesVersion: v1.33.4"), "kubelet.featureGates.EnvFiles: kubelet v1.33.4 has no"},
 	} {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,32 +29,45 @@ func (p programs) kubernetes() (list, error) {
 		return list{}, err
 	}
 	l := list{"kubernetes", version[0], map[string][]string{}}
+	offered, anywhere := map[string][]string{}, []string{}
 	for name, stop := range stops {
 		// Unlike --help, the log has the hidden and the deprecated flags.
 		if l.sections[name], err = p.find(`FLAG: --([^=\s]+)=`, name, append([]string{"-v=1"}, stop...)...); err != nil {
 			return list{}, err
 		}
+		if offered[name], err = p.find(`(\w+)=true\|false \(`, name, "--help"); err != nil {
+			return list{}, err
+		}
+		anywhere = append(anywhere, offered[name]...)
 	}
-	if l.sections["gates"], err = p.gates(); err != nil {
+	for name := range stops {
+		if lacking := slices.DeleteFunc(slices.Clone(anywhere), func(gate string) bool { return slices.Contains(offered[name], gate) }); len(lacking) > 0 {
+			l.sections["gates that "+name+" lacks"] = lacking
+		}
+	}
+	if l.sections["gates"], err = p.gates(anywhere); err != nil {
 		return list{}, err
 	}
 	l.sections["kubelet settings"], err = p.kubeletSettings()
 	return l, err
 }
 
-// gates lists the gates, which the programs share. A locked one is NAME=VALUE.
-func (p programs) gates() ([]string, error) {
+// gates completes the gates that --help offers. A locked one is NAME=VALUE.
+func (p programs) gates(offered []string) ([]string, error) {
 	// Unlike --help, the metrics have the stable and the deprecated gates.
 	metrics, err := p.schedulerMetrics()
 	if err != nil {
 		return nil, err
 	}
-	names := groups(`kubernetes_feature_enabled\{name="(\w+)"`, metrics)
+	names := slices.Compact(slices.Sorted(slices.Values(append(groups(`kubernetes_feature_enabled\{name="(\w+)"`, metrics), offered...))))
 	locked := map[string]string{}
 	for _, value := range []string{"true", "false"} {
 		out, err := p.output("kube-apiserver", "--version", "--feature-gates="+strings.Join(names, "="+value+",")+"="+value)
 		if err != nil {
 			return nil, err
+		}
+		if strings.Contains(out, "unrecognized feature gate") { // it stops there, with some locks unreported
+			return nil, fmt.Errorf("kube-apiserver lacks a gate of another program: %s", out)
 		}
 		for _, name := range groups(`cannot set feature gate (\w+) to \w+, feature is locked`, out) {
 			locked[name] = fmt.Sprintf("=%t", value != "true")

@@ -84,6 +84,9 @@ func GateFault(program, version, gate string, value bool) string {
 	if l.lacks(gates, gate) {
 		return fmt.Sprintf("%s %s has no feature gate %s and will not start with it%s", program, version, gate, l.advice(gates, version, gate))
 	}
+	if slices.Contains(l.names["gates that "+program+" lacks"], gate) {
+		return fmt.Sprintf("%s %s has no feature gate %s and will not start with it; set it only for the programs that have it", program, version, gate)
+	}
 	if fixed, isLocked := l.locked[gate]; isLocked && fixed != value {
 		return fmt.Sprintf("%s %s has %s locked to %t and will not start with %t; remove it", program, version, gate, fixed, value)
 	}

@@ -1,6 +1,8 @@
 package releases
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +42,20 @@ func TestFits(t *testing.T) {
 	for version, want := range map[string]bool{"v1.7.27": false, "v1.7.28": true, "v2.0.9": false, "v2.1.4": false, "v2.1.5": true, "v2.2.0": true} {
 		if release.Fits(version) != want {
 			t.Errorf("%s: want %t", version, want)
+		}
+	}
+}
+
+func TestToolsBuildTheTablesVersions(t *testing.T) {
+	modules, _ := filepath.Glob("../../../e2e/tools/kubernetes-*/go.mod")
+	wanted := map[string]string{"../../../e2e/tools/go.mod": "go.etcd.io/etcd/server/v3 " + NewEtcd}
+	for _, module := range append(modules, "../../../e2e/tools/kubernetes-"+Newest().Name()+"/go.mod") {
+		release, _ := For("v" + strings.TrimPrefix(filepath.Base(filepath.Dir(module)), "kubernetes-"))
+		wanted[filepath.ToSlash(module)] = "k8s.io/kubernetes " + release.Patch
+	}
+	for module, want := range wanted {
+		if text, err := os.ReadFile(module); err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s does not require %s (%v)", module, want, err)
 		}
 	}
 }
