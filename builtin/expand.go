@@ -65,7 +65,8 @@ var ErrLimit = limits.ErrExceeded
 
 // Expand runs a Go template with those sprig functions that give the same
 // result on every run and machine. The name appears in errors. A template may
-// take 10 seconds and 5 million turns of its loops, and give 16 MiB; past that the error is ErrLimit.
+// take 10 seconds and 5 million turns of its loops, nest 1,000 calls and give 16 MiB.
+// Past that the error is ErrLimit.
 func Expand(name, text string, data any) ([]byte, error) {
 	return limits.Run(template.New(name).Option(strictKeys), text, mentionedIn(text), data)
 }

@@ -36,26 +36,28 @@ func TestMissingKeyIsAnError(t *testing.T) {
 func TestTemplatesPastALimitAreStopped(t *testing.T) {
 	const text = `(repeat 100000 "a\n")`
 	for template, want := range map[string]string{
-		`{{ range until 1000000000 }}x{{ end }}`:                                    "until would",
-		`{{ untilStep 0 -1000000000 -1 }}`:                                          "untilStep would",
-		`{{ untilStep 0 9223372036854775807 4611686018427387904 }}`:                 "untilStep would",
-		`{{ seq 1000000000 }}`:                                                      "seq would",
-		`{{ repeat 100000000000 "x" }}`:                                             "repeat would",
-		`{{ nindent 1000000 ` + text + ` }}`:                                        "nindent would",
-		`{{ replace "a" ` + text + ` ` + text + ` }}`:                               "replace would",
-		`{{ mustRegexReplaceAll "a" ` + text + ` ` + text + ` }}`:                   "mustRegexReplaceAll would",
-		`{{ wrapWith 1 ` + text + ` ` + text + ` }}`:                                "wrapWith would",
-		`{{ until 100000 | join ` + text + ` }}`:                                    "join would",
-		`{{ repeat 10000000 "a" | split "" }}`:                                      "split would",
-		`{{ printf "%900000d" (until 100000) }}`:                                    "printf would",
-		`{{ $s := "x" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`:              "print would",
-		`{{ $l := list 1 }}{{ range 64 }}{{ $l = list $l $l }}{{ end }}`:            "list would",
-		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`:                      "contains itself",
-		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ toJson $d }}`:               "contains itself",
-		`{{ range 100000000000 }}{{ end }}`:                                         "5 million turns",
-		`{{ range 100000 }}{{ range 100000 }}{{ continue }}{{ end }}{{ end }}`:      "5 million turns",
-		`{{ range 1000 }}{{ ` + text + ` }}{{ end }}`:                               "gives more than 16 MiB",
-		`{{ $s := repeat 15000000 "x" }}{{ range 99 }}{{ $_ := trim $s }}{{ end }}`: "1024 MiB in all",
+		`{{ range until 1000000000 }}x{{ end }}`:                                              "until would",
+		`{{ untilStep 0 -1000000000 -1 }}`:                                                    "untilStep would",
+		`{{ untilStep 0 9223372036854775807 4611686018427387904 }}`:                           "untilStep would",
+		`{{ seq 1000000000 }}`:                                                                "seq would",
+		`{{ repeat 100000000000 "x" }}`:                                                       "repeat would",
+		`{{ nindent 1000000 ` + text + ` }}`:                                                  "nindent would",
+		`{{ replace "a" ` + text + ` ` + text + ` }}`:                                         "replace would",
+		`{{ mustRegexReplaceAll "a" ` + text + ` ` + text + ` }}`:                             "mustRegexReplaceAll would",
+		`{{ wrapWith 1 ` + text + ` ` + text + ` }}`:                                          "wrapWith would",
+		`{{ until 100000 | join ` + text + ` }}`:                                              "join would",
+		`{{ repeat 10000000 "a" | split "" }}`:                                                "split would",
+		`{{ printf "%900000d" (until 100000) }}`:                                              "printf would",
+		`{{ $s := "x" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`:                        "print would",
+		`{{ $l := list 1 }}{{ range 64 }}{{ $l = list $l $l }}{{ end }}`:                      "list would",
+		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`:                                "contains itself",
+		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ toJson $d }}`:                         "contains itself",
+		`{{ $d := dict }}{{ merge $d (dict "x" $d) (dict "x" $d) }}`:                          "contains itself",
+		`{{ define "a" }}{{ range 2 }}{{ template "a" }}{{ end }}{{ end }}{{ template "a" }}`: "1000 deep",
+		`{{ range 100000000000 }}{{ end }}`:                                                   "5 million turns",
+		`{{ range 100000 }}{{ range 100000 }}{{ continue }}{{ end }}{{ end }}`:                "5 million turns",
+		`{{ range 1000 }}{{ ` + text + ` }}{{ end }}`:                                         "gives more than 16 MiB",
+		`{{ $s := repeat 15000000 "x" }}{{ range 99 }}{{ $_ := trim $s }}{{ end }}`:           "1024 MiB in all",
 	} {
 		_, err := builtin.Expand("big.tmpl", template, nil)
 		// A busy machine may reach the limit on time first.
@@ -67,9 +69,9 @@ func TestTemplatesPastALimitAreStopped(t *testing.T) {
 
 func TestLimitsChangeNoResult(t *testing.T) {
 	got, err := builtin.Expand("file", `{{ define "n" }}{{ if . }}{{ . }}{{ template "n" sub . 1 }}{{ end }}{{ end }}{{ template "n" 3 }} `+
-		`{{ .none }} {{ .time }} {{ printf "%03d|%s" 7 "a" }} {{ range until 3 }}{{ . }}{{ else }}never{{ end }} {{ len (until 100000) }} {{ list 1 "a" nil }} {{ 1.5 }}`,
+		`{{ .none }} {{ .time }} {{ printf "%03d|%s" 7 "a" }} {{ range until 3 }}{{ . }}{{ else }}never{{ end }} {{ len (until 100000) }} {{ list 1 "a" nil }} {{ 1.5 }} {{ merge (dict "a" 1) (dict "a" 2 "b" 2) (dict "b" 3 "c" 3) }}`,
 		map[string]any{"none": nil, "time": time.Minute})
-	if want := "321 <no value> 1m0s 007|a 012 100000 [1 a <nil>] 1.5"; err != nil || string(got) != want {
+	if want := "321 <no value> 1m0s 007|a 012 100000 [1 a <nil>] 1.5 map[a:1 b:2 c:3]"; err != nil || string(got) != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }

@@ -143,7 +143,7 @@ func (c *Cluster) checkRouting(s *source, at string, subnet Subnet) {
 		if c.VPC.ID != "" && c.VPC.InternetGatewayID == "" {
 			s.warnf("vpc.id", "without vpc.internetGatewayId or a routeTable, public subnet %q uses the VPC's main route table, which must lead to the internet", subnet.Name)
 		}
-	case subnet.Egress == "nat":
+	case subnet.Egress == "nat", subnet.Egress == "":
 		s.ignored(at, "with egress: nat", "transitGatewayId")
 		c.checkNAT(s, at, subnet)
 	case subnet.Egress == "transit-gateway":

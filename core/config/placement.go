@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,8 @@ func (c *Cluster) NATGatewaySubnet(zone string) (Subnet, bool) {
 func (c *Cluster) natGatewaySubnets() []SubnetRef {
 	var homes []SubnetRef
 	for _, subnet := range c.Subnets {
-		if subnet.Egress != "nat" || subnet.NATGateway.ID != "" {
+		routedHere := subnet.Private && subnet.ID == "" && subnet.RouteTable.ID == ""
+		if !routedHere || cmp.Or(subnet.Egress, "nat") != "nat" || subnet.NATGateway.ID != "" {
 			continue
 		}
 		if home, ok := c.NATGatewaySubnet(subnet.AvailabilityZone); ok {

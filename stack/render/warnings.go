@@ -32,7 +32,7 @@ func pitfalls(c *config.Cluster) []string {
 	}
 	warnOf(unreachable, "nobody can log in, since Fedora CoreOS has no SSM agent; set keyName or sshAuthorizedKeys")
 	warnOf(oldRuntime, "Flatcar LTS 4081 has containerd 1.7.21, older than containerd recommends for this Kubernetes; set containerdVersion")
-	warnOf(keyless, "Flatcar LTS's curl cannot name kmsKeyArn in an upload, so logs and snapshots from there are encrypted with S3's own key")
+	warnOf(keyless, "Flatcar LTS's curl cannot use kmsKeyArn, so the logs and snapshots that these nodes upload are encrypted with S3's own key; to use yours, choose another releaseChannel")
 	if pause := c.Image("pause", c.KubernetesVersion); strings.Contains(pause, ".dkr.ecr.") {
 		warnings = append(warnings, "containerd pulls "+pause+" itself, without ECR credentials, so no pod would start; set images.overrides.pause to an image that needs no login")
 	}
@@ -69,7 +69,7 @@ func uncoveredZones(c *config.Cluster) (warnings []string) {
 	for _, endpoint := range c.APIEndpoints {
 		for _, zone := range zones(c.Controller.Subnets) {
 			if endpoint.LoadBalancer.Managed && !slices.Contains(zones(endpoint.LoadBalancer.Subnets), zone) {
-				warnings = append(warnings, fmt.Sprintf("API endpoint %s has no subnet in %s, so it cannot reach controllers there", endpoint.Name, zone))
+				warnings = append(warnings, fmt.Sprintf("API endpoint %s has no subnet in %s, so it cannot reach controllers there; add one to its loadBalancer.subnets", endpoint.Name, zone))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"text/template"
 	"text/template/parse"
 	"time"
@@ -17,6 +18,8 @@ const (
 	mostTime = 10 * time.Second
 	// mostTurns counts the turns of loops and the calls of templates.
 	mostTurns = 5_000_000
+	// mostCalls bounds templates that call each other. text/template's own bound can overflow the stack.
+	mostCalls = 1000
 	// mostBytes bounds the output, and each value on the way to it.
 	mostBytes = 16 << 20
 	// mostMade bounds the sum of all that functions return, since variables may keep it.
@@ -34,6 +37,7 @@ func (e exceeded) Error() string { return string(e) }
 var (
 	errTime   = exceeded(fmt.Sprintf("it runs for more than %d seconds; look for a loop that is too long", mostTime/time.Second))
 	errTurns  = exceeded(fmt.Sprintf("its loops take more than %d million turns; look for one that is too long", mostTurns/1_000_000))
+	errCalls  = exceeded(fmt.Sprintf("its templates call each other more than %d deep; look for one that never stops calling itself", mostCalls))
 	errOutput = exceeded(fmt.Sprintf("it gives more than %d MiB; have nodes download large files", mostBytes>>20))
 	errMade   = exceeded(fmt.Sprintf("its functions make more than %d MiB in all; look for a value that grows in a loop", mostMade>>20))
 )
@@ -44,9 +48,9 @@ func errValue(function string) exceeded {
 
 // run is one template's output, and what it has used.
 type run struct {
-	out         bytes.Buffer
-	deadline    time.Time
-	turns, made int
+	out                bytes.Buffer
+	deadline           time.Time
+	turns, calls, made int
 }
 
 // Run parses text into t and executes it.
@@ -61,11 +65,13 @@ func Run(t *template.Template, text string, functions template.FuncMap, data any
 	for name, function := range guarded {
 		guarded[name] = r.guard(name, reflect.ValueOf(function))
 	}
+	guarded[entering], guarded[leaving] = func() (string, error) { return r.nest(1) }, func() (string, error) { return r.nest(-1) }
 	if _, err := t.Funcs(guarded).Parse(text); err != nil {
 		return nil, err
 	}
 	for _, defined := range t.Templates() {
-		watch(defined.Root, true)
+		watch(defined.Root, false)
+		defined.Root.Nodes = slices.Concat([]parse.Node{action(entering)}, defined.Root.Nodes, []parse.Node{action(leaving)})
 	}
 
 	// One slow function cannot be interrupted. Its goroutine ends when that function does.
@@ -85,10 +91,25 @@ func Run(t *template.Template, text string, functions template.FuncMap, data any
 	return r.out.Bytes(), nil
 }
 
-// printing is the function through which every printed value passes.
-const printing = "printing"
+// The functions that Run adds to a template: one that every printed value passes, and two around each template.
+const printing, entering, leaving = "printing", "entering", "leaving"
 
-// watch starts each loop and template with empty text, which Write counts, and has printed values measured.
+func call(function string, at parse.Pos) *parse.CommandNode {
+	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at, Args: []parse.Node{parse.NewIdentifier(function).SetPos(at)}}
+}
+
+func action(function string) parse.Node {
+	return &parse.ActionNode{NodeType: parse.NodeAction, Pipe: &parse.PipeNode{NodeType: parse.NodePipe, Cmds: []*parse.CommandNode{call(function, 0)}}}
+}
+
+func (r *run) nest(step int) (string, error) {
+	if r.calls += step; r.calls > mostCalls {
+		return "", errCalls
+	}
+	return "", nil
+}
+
+// watch starts each loop with empty text, which Write counts, and has printed values measured.
 func watch(list *parse.ListNode, repeats bool) {
 	if list == nil {
 		return
@@ -104,8 +125,7 @@ func watch(list *parse.ListNode, repeats bool) {
 			branch = &node.BranchNode
 		case *parse.ActionNode:
 			if len(node.Pipe.Decl) == 0 {
-				call := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{parse.NewIdentifier(printing).SetPos(node.Pos)}}
-				node.Pipe.Cmds = append(node.Pipe.Cmds, call)
+				node.Pipe.Cmds = append(node.Pipe.Cmds, call(printing, node.Pos))
 			}
 		}
 		if branch != nil {
@@ -135,19 +155,30 @@ func (r *run) Write(text []byte) (int, error) {
 
 // guard measures what goes into a function and what comes out. text/template turns its panics into errors.
 func (r *run) guard(name string, function reflect.Value) any {
-	call := function.Call
+	invoke := function.Call
 	if function.Type().IsVariadic() {
-		call = function.CallSlice
+		invoke = function.CallSlice
 	}
+	kind := strings.ToLower(strings.TrimPrefix(name, "must"))
 	return reflect.MakeFunc(function.Type(), func(arguments []reflect.Value) []reflect.Value {
 		if time.Now().After(r.deadline) {
 			panic(errTime)
 		}
-		if !fits(name, arguments) {
+		if !fits(kind, arguments) {
 			panic(errValue(name))
 		}
-		results := call(arguments)
-		if r.made += shallowSize(results[0]); r.made > mostMade {
+		// One merge can make a dictionary contain itself, and the next would then never end.
+		for strings.HasPrefix(kind, "merge") && arguments[1].Len() > 1 {
+			results := invoke([]reflect.Value{arguments[0], arguments[1].Slice(0, 1)})
+			if arguments[0] = results[0].Elem(); arguments[0].Kind() != reflect.Map {
+				return results // it failed
+			}
+			if arguments[1] = arguments[1].Slice(1, arguments[1].Len()); !fits(kind, arguments) {
+				panic(errValue(name))
+			}
+		}
+		results := invoke(arguments)
+		if r.made += newBytes(kind, results[0]); r.made > mostMade {
 			panic(errMade)
 		}
 		return results

@@ -15,10 +15,12 @@ const (
 	mostDepth = 200
 )
 
+// Functions go by their names in lower case, without a leading "must".
+
 // fits tells whether a function's arguments, and the result that they ask for, are within mostBytes.
 func fits(function string, arguments []reflect.Value) bool {
 	// These only look a key up, and loops call them on large dictionaries.
-	if function == "get" || function == "hasKey" {
+	if function == "get" || function == "haskey" {
 		return true
 	}
 	if function == "set" {
@@ -28,7 +30,7 @@ func fits(function string, arguments []reflect.Value) bool {
 	for _, argument := range arguments {
 		room = roomAfter(room, argument, 0)
 	}
-	return room >= 0 && growth(strings.ToLower(strings.TrimPrefix(function, "must")), arguments) <= mostBytes
+	return room >= 0 && growth(function, arguments) <= mostBytes
 }
 
 // roomAfter takes a value's size, as it would be printed, from room. It stops once that is negative.
@@ -57,10 +59,18 @@ func roomAfter(room int, value reflect.Value, depth int) int {
 	return room
 }
 
-func shallowSize(value reflect.Value) int {
+// newBytes is about the memory that a function took for its result.
+func newBytes(function string, value reflect.Value) int {
+	switch function {
+	case "deepcopy", "fromjson", "split", "splitn":
+		const overhead = 4 // of dictionaries
+		return overhead * (mostBytes - roomAfter(mostBytes, value, 0))
+	case "get", printing:
+		return 0
+	}
 	switch value.Kind() {
 	case reflect.Interface:
-		return shallowSize(value.Elem())
+		return newBytes(function, value.Elem())
 	case reflect.String:
 		return value.Len()
 	case reflect.Slice:

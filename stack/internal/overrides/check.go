@@ -9,17 +9,18 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"kube-aws/stack"
+	"kube-aws/stack/internal/yamltree"
 )
 
 // checkEssentials refuses the removal of what deploying relies on, and a parameter that nothing would fill.
 func checkEssentials(original, patched *yaml.Node) error {
 	essentials := [][]string{{"Outputs", stack.APIEndpointOutput}}
-	for _, name := range keys(child(original, "Parameters")) {
+	for _, name := range yamltree.Keys(yamltree.Child(original, "Parameters")) {
 		essentials = append(essentials, []string{"Parameters", name})
 	}
-	if groups := child(original, "Metadata", "KubeAws", "Groups"); groups != nil {
+	if groups := yamltree.Child(original, "Metadata", "KubeAws", "Groups"); groups != nil {
 		for _, group := range groups.Content {
-			for key, id := range pairs(group) {
+			for key, id := range yamltree.Pairs(group) {
 				if key.Value == "Resource" || key.Value == "LaunchTemplate" {
 					essentials = append(essentials, []string{"Resources", id.Value})
 				}
@@ -28,12 +29,12 @@ func checkEssentials(original, patched *yaml.Node) error {
 	}
 	var errs []error
 	for _, path := range essentials {
-		if child(original, path...) != nil && child(patched, path...) == nil {
+		if yamltree.Child(original, path...) != nil && yamltree.Child(patched, path...) == nil {
 			errs = append(errs, fmt.Errorf("overrides/patches: %s cannot be removed: kube-aws needs it to deploy the stack", strings.Join(path, ".")))
 		}
 	}
-	for name, parameter := range pairs(child(patched, "Parameters")) {
-		if child(original, "Parameters", name.Value) == nil && child(parameter, "Default") == nil {
+	for name, parameter := range yamltree.Pairs(yamltree.Child(patched, "Parameters")) {
+		if yamltree.Child(original, "Parameters", name.Value) == nil && yamltree.Child(parameter, "Default") == nil {
 			errs = append(errs, fmt.Errorf("overrides/patches: Parameters.%s needs a Default: kube-aws has no value to give it", name.Value))
 		}
 	}
@@ -43,12 +44,12 @@ func checkEssentials(original, patched *yaml.Node) error {
 // checkReferences finds what CloudFormation would only report after an upload:
 // a reference to something that a patch removed or misspelt.
 func checkReferences(root *yaml.Node) error {
-	known := slices.Concat(keys(child(root, "Resources")), keys(child(root, "Parameters")))
+	known := slices.Concat(yamltree.Keys(yamltree.Child(root, "Resources")), yamltree.Keys(yamltree.Child(root, "Parameters")))
 	var errs []error
 	for _, section := range []string{"Conditions", "Resources", "Outputs"} {
-		for id, entry := range pairs(child(root, section)) {
+		for id, entry := range yamltree.Pairs(yamltree.Child(root, section)) {
 			names := references(entry)
-			if dependsOn := child(entry, "DependsOn"); dependsOn != nil {
+			if dependsOn := yamltree.Child(entry, "DependsOn"); dependsOn != nil {
 				names = append(names, dependsOn.Value)
 				for _, item := range dependsOn.Content {
 					names = append(names, item.Value)
@@ -79,7 +80,7 @@ func references(node *yaml.Node) []string {
 	case "Sub":
 		var own []string
 		if argument.Kind == yaml.SequenceNode && len(argument.Content) > 1 {
-			own = keys(argument.Content[1])
+			own = yamltree.Keys(argument.Content[1])
 		}
 		for _, rest := range strings.Split(first.Value, "${")[1:] {
 			if variable, _, closed := strings.Cut(rest, "}"); closed && !strings.HasPrefix(variable, "!") && !slices.Contains(own, variable) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // setBy lists, for a type of resource, the properties that a setting of cluster.yaml decides. A * is any item of a list.
@@ -63,12 +65,12 @@ func (s *Set) Hidden() []string { return s.hidden }
 func hiddenSettings(original, patched *yaml.Node) []string {
 	var settings []string
 	ids := map[string][]string{}
-	for id, before := range pairs(child(original, "Resources")) {
-		after := child(patched, "Resources", id.Value)
+	for id, before := range yamltree.Pairs(yamltree.Child(original, "Resources")) {
+		after := yamltree.Child(patched, "Resources", id.Value)
 		if after == before || after == nil {
 			continue
 		}
-		for _, property := range setBy[child(before, "Type").Value] {
+		for _, property := range setBy[yamltree.Child(before, "Type").Value] {
 			if !overwritten(before, after, strings.Split(property.path, ".")) {
 				continue
 			}
@@ -94,13 +96,15 @@ func overwritten(before, after *yaml.Node, path []string) bool {
 	case after == nil && len(path) == 0:
 		return true
 	case len(path) > 0 && path[0] != "*":
-		return overwritten(child(before, path[0]), child(after, path[0]), path[1:])
+		return overwritten(yamltree.Child(before, path[0]), yamltree.Child(after, path[0]), path[1:])
 	case before.Kind == yaml.ScalarNode:
 		return true
 	}
 	rest := path[min(len(path), 1):]
 	if before.Kind == yaml.MappingNode {
-		return slices.ContainsFunc(keys(before), func(key string) bool { return overwritten(child(before, key), child(after, key), rest) })
+		return slices.ContainsFunc(yamltree.Keys(before), func(key string) bool {
+			return overwritten(yamltree.Child(before, key), yamltree.Child(after, key), rest)
+		})
 	}
 	return slices.ContainsFunc(before.Content, func(item *yaml.Node) bool {
 		if after == nil {

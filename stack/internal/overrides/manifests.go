@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // Manifests maps file names, which are flat and end in .yaml, to Kubernetes manifests.
@@ -20,16 +22,16 @@ func (s *Set) addManifest(file source) error {
 		return err
 	}
 	if len(documents) == 0 {
-		return fmt.Errorf("%s: the file holds no Kubernetes object", file.path)
+		return fmt.Errorf("%s: the file holds no Kubernetes object; add one, or remove the file", file.path)
 	}
 	for _, document := range documents {
-		if document.Kind != yaml.MappingNode || child(document, "apiVersion") == nil || child(document, "kind") == nil {
+		if document.Kind != yaml.MappingNode || yamltree.Child(document, "apiVersion") == nil || yamltree.Child(document, "kind") == nil {
 			return file.errorAt(document, "a Kubernetes object needs apiVersion and kind")
 		}
 	}
 	name := strings.TrimLeft(strings.ReplaceAll(strings.TrimSuffix(file.name, path.Ext(file.name)), "/", "-")+".yaml", ".")
 	if _, taken := s.manifests[name]; taken || path.Ext(name) != ".yaml" {
-		return fmt.Errorf("%s: on controllers it cannot have the name %s, which is taken or incomplete; rename it", file.path, name)
+		return fmt.Errorf("%s: controllers keep all manifests in one folder, where this one would be %s, and that name is taken or not usable; rename the file", file.path, name)
 	}
 	s.manifests[name] = file.content
 	return nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // merge gives what becomes of the template's value, old, under the patch's. Old
@@ -15,7 +17,7 @@ func (p patch) merge(at string, old, value *yaml.Node) (*yaml.Node, error) {
 	case value.Tag == "!!null" && value.Value == "":
 		return old, p.errorAt(value, "%s has no value; to remove it, write %s", at, removeTag)
 	case old == nil && (removes(value) || value.Tag == replaceTag || value.Tag == editTag):
-		return nil, p.errorAt(value, "%s matches nothing in the template", at)
+		return nil, p.errorAt(value, "%s matches nothing in the template; check its spelling against rendered/template.yaml", at)
 	case removes(value):
 		return nil, nil
 	case value.Tag == replaceTag:
@@ -29,10 +31,10 @@ func (p patch) merge(at string, old, value *yaml.Node) (*yaml.Node, error) {
 	case old == nil || isFunction(value) || isFunction(old):
 		return p.literal(at, value)
 	case old.Kind != value.Kind:
-		return old, p.errorAt(value, "%s is %s in the template, not %s; %s overrules that", at, kind(old), kind(value), replaceTag)
+		return old, p.errorAt(value, "%s is %s in the template, not %s; to put yours in its place, tag it %s", at, kind(old), kind(value), replaceTag)
 	case len(old.Content) > 0:
 		// Either guess could silently drop a role's policies or leave a port open.
-		return old, p.errorAt(value, "%s already has items; tag the list %s, %s or %s", at, appendTag, editTag, replaceTag)
+		return old, p.errorAt(value, "%s already has items; tag the list %s, %s or %s, to say whether it adds to them, changes them or takes their place", at, appendTag, editTag, replaceTag)
 	}
 	return p.literal(at, value)
 }
@@ -41,13 +43,13 @@ func (p patch) mergeKeys(at string, old, value *yaml.Node) (*yaml.Node, error) {
 	merged := *old
 	merged.Content = slices.Clone(old.Content)
 	var errs []error
-	for key, item := range pairs(value) {
-		result, err := p.merge(at+"."+key.Value, child(old, key.Value), item)
+	for key, item := range yamltree.Pairs(value) {
+		result, err := p.merge(at+"."+key.Value, yamltree.Child(old, key.Value), item)
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		put(&merged, clone(key), result)
+		yamltree.Put(&merged, yamltree.Clone(key), result)
 	}
 	return &merged, errors.Join(errs...)
 }
@@ -81,7 +83,7 @@ func (p patch) extend(at string, old, value *yaml.Node) (*yaml.Node, error) {
 	case old.Kind == yaml.SequenceNode && !isFunction(old):
 		list.Style, list.Content = old.Style, slices.Concat(old.Content, list.Content)
 	default:
-		return old, p.errorAt(value, "%s is not a list in the template", at)
+		return old, p.errorAt(value, "%s is not a list in the template, so nothing can be appended to it; remove the tag", at)
 	}
 	return list, nil
 }
@@ -89,16 +91,16 @@ func (p patch) extend(at string, old, value *yaml.Node) (*yaml.Node, error) {
 // edit runs steps on a list. Each picks items with where, and merges into or removes them.
 func (p patch) edit(at string, old, steps *yaml.Node) (*yaml.Node, error) {
 	if old.Kind != yaml.SequenceNode || isFunction(old) {
-		return old, p.errorAt(steps, "%s is not a list in the template", at)
+		return old, p.errorAt(steps, "%s is not a list in the template, so it has no items to edit; remove the tag", at)
 	}
 	list := *old
 	for _, step := range steps.Content {
-		where, then := child(step, "where"), child(step, "then")
-		if where == nil || then == nil || len(keys(step)) != 2 {
-			return old, p.errorAt(step, "a step of %s has two keys: where, to pick items, and then, to change them", editTag)
+		where, then := yamltree.Child(step, "where"), yamltree.Child(step, "then")
+		if where == nil || then == nil || len(yamltree.Keys(step)) != 2 {
+			return old, p.errorAt(step, `a step of %s has two keys: "where" picks the items, and "then" says how they change`, editTag)
 		}
 		if !slices.ContainsFunc(list.Content, func(item *yaml.Node) bool { return matches(where, item) }) {
-			return old, p.errorAt(where, "no item of %s matches", at)
+			return old, p.errorAt(where, `no item of %s matches this "where"; compare it with rendered/template.yaml`, at)
 		}
 		var items []*yaml.Node
 		for _, item := range list.Content {
@@ -129,8 +131,8 @@ func matches(pattern, node *yaml.Node) bool {
 	if pattern.Kind == yaml.SequenceNode {
 		return slices.EqualFunc(pattern.Content, node.Content, matches)
 	}
-	for key, value := range pairs(pattern) {
-		if !matches(value, child(node, key.Value)) {
+	for key, value := range yamltree.Pairs(pattern) {
+		if !matches(value, yamltree.Child(node, key.Value)) {
 			return false
 		}
 	}

@@ -52,7 +52,7 @@ func Load(c *config.Cluster, files map[string][]byte) (*Set, error) {
 
 func (s *Set) add(name string, files map[string][]byte, expander *expander) error {
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`) {
-		return fmt.Errorf("%q: a name in overrides/ must be printable and without backslashes", name)
+		return fmt.Errorf("%q: a name in overrides/ must be printable and have no backslash; rename the file", name)
 	}
 	section, rest, _ := strings.Cut(name, "/")
 	// Notes may lie anywhere but in a node's own tree.
@@ -87,5 +87,5 @@ func (s source) expect(extensions ...string) error {
 	if slices.Contains(extensions, path.Ext(s.name)) {
 		return nil
 	}
-	return fmt.Errorf("%s: nothing reads this file; names here end in %s, and .tmpl after that for a template", s.path, strings.Join(extensions, " or "))
+	return fmt.Errorf("%s: nothing reads this file; names here end in %s, followed by .tmpl if the file is a template", s.path, strings.Join(extensions, " or "))
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // sections lists a template's sections in their usual order.
@@ -28,7 +30,7 @@ func (s *Set) Patch(root *yaml.Node) error {
 	root.Content = slices.Clone(root.Content)
 	var errs []error
 	for _, p := range s.patches {
-		for key, value := range pairs(p.root) {
+		for key, value := range yamltree.Pairs(p.root) {
 			errs = append(errs, p.applySection(root, key, value))
 		}
 	}
@@ -40,7 +42,7 @@ func (s *Set) Patch(root *yaml.Node) error {
 }
 
 func (p patch) applySection(root, key, value *yaml.Node) error {
-	name, old := key.Value, child(root, key.Value)
+	name, old := key.Value, yamltree.Child(root, key.Value)
 	merge := p.merge
 	switch {
 	case !slices.Contains(sections(), name):
@@ -50,8 +52,8 @@ func (p patch) applySection(root, key, value *yaml.Node) error {
 	case name == "Description" || name == "AWSTemplateFormatVersion":
 	case !plainMapping(value):
 		return p.errorAt(value, "%s must be a mapping of the entries to add, change or remove", name)
-	case name == "Metadata" && child(value, "KubeAws") != nil:
-		return p.errorAt(key, "Metadata.KubeAws is what the guard reads, and cannot be patched")
+	case name == "Metadata" && yamltree.Child(value, "KubeAws") != nil:
+		return p.errorAt(key, "Metadata.KubeAws is what the guard reads, and cannot be patched; change cluster.yaml instead")
 	case name == "Resources" || name == "Outputs" || name == "Parameters":
 		merge = p.mergeEntries
 	}
@@ -60,15 +62,15 @@ func (p patch) applySection(root, key, value *yaml.Node) error {
 		return err
 	}
 	if old != nil {
-		put(root, key, merged)
+		yamltree.Put(root, key, merged)
 		return nil
 	}
 	later := sections()[slices.Index(sections(), name):]
-	position := slices.IndexFunc(keys(root), func(other string) bool { return slices.Contains(later, other) })
+	position := slices.IndexFunc(yamltree.Keys(root), func(other string) bool { return slices.Contains(later, other) })
 	if position < 0 {
 		position = len(root.Content) / 2
 	}
-	root.Content = slices.Insert(root.Content, 2*position, clone(key), merged)
+	root.Content = slices.Insert(root.Content, 2*position, yamltree.Clone(key), merged)
 	return nil
 }
 
@@ -81,7 +83,7 @@ func (p patch) mergeEntries(section string, old, value *yaml.Node) (*yaml.Node, 
 		merged.Content = slices.Clone(old.Content)
 	}
 	var errs []error
-	for key, entry := range pairs(value) {
+	for key, entry := range yamltree.Pairs(value) {
 		ids, err := p.targets(section, &merged, key, entry)
 		for _, id := range ids {
 			if err == nil {
@@ -96,10 +98,10 @@ func (p patch) mergeEntries(section string, old, value *yaml.Node) (*yaml.Node, 
 // targets gives the keys of the entries that one entry of a patch changes or adds.
 func (p patch) targets(section string, entries, key, entry *yaml.Node) ([]*yaml.Node, error) {
 	var found []*yaml.Node
-	wantedType, isPattern := child(entry, "Type"), strings.Contains(key.Value, "*")
-	for id, old := range pairs(entries) {
+	wantedType, isPattern := yamltree.Child(entry, "Type"), strings.Contains(key.Value, "*")
+	for id, old := range yamltree.Pairs(entries) {
 		matched, _ := path.Match(key.Value, id.Value)
-		if matched && (!isPattern || wantedType == nil || matches(wantedType, child(old, "Type"))) {
+		if matched && (!isPattern || wantedType == nil || matches(wantedType, yamltree.Child(old, "Type"))) {
 			found = append(found, id)
 		}
 	}
@@ -107,24 +109,24 @@ func (p patch) targets(section string, entries, key, entry *yaml.Node) ([]*yaml.
 	case len(found) > 0:
 		return found, nil
 	case isPattern || removes(entry):
-		return nil, p.errorAt(key, "%s.%s matches nothing in the template%s", section, key.Value, suggest(key.Value, keys(entries)))
-	case child(entry, required) == nil:
-		return nil, p.errorAt(key, "%s.%s matches nothing in the template, and has no %s to be a new entry%s", section, key.Value, required, suggest(key.Value, keys(entries)))
+		return nil, p.errorAt(key, "%s.%s matches nothing in the template%s", section, key.Value, suggest(key.Value, yamltree.Keys(entries)))
+	case yamltree.Child(entry, required) == nil:
+		return nil, p.errorAt(key, "%s.%s matches nothing in the template, and has no %s to be a new entry%s", section, key.Value, required, suggest(key.Value, yamltree.Keys(entries)))
 	case key.Value == "" || strings.ContainsFunc(key.Value, notAlphanumeric):
 		return nil, p.errorAt(key, "%q is not a logical id: use letters and digits only", key.Value)
 	}
-	return []*yaml.Node{clone(key)}, nil
+	return []*yaml.Node{yamltree.Clone(key)}, nil
 }
 
 func (p patch) mergeEntry(section string, entries, id, entry *yaml.Node) error {
-	at, old := section+"."+id.Value, child(entries, id.Value)
+	at, old := section+"."+id.Value, yamltree.Child(entries, id.Value)
 	if section == "Resources" {
-		for key := range pairs(entry) {
+		for key := range yamltree.Pairs(entry) {
 			if !slices.Contains(resourceAttributes(), key.Value) {
 				return p.errorAt(key, "%s: a resource has no attribute %q (properties go under Properties)%s", at, key.Value, suggest(key.Value, resourceAttributes()))
 			}
 		}
-		if was, is := child(old, "Type"), child(entry, "Type"); was != nil && is != nil && was.Value != is.Value {
+		if was, is := yamltree.Child(old, "Type"), yamltree.Child(entry, "Type"); was != nil && is != nil && was.Value != is.Value {
 			return p.errorAt(is, "%s is already in the template, as an %s; give yours another id", at, was.Value)
 		}
 	}
@@ -132,10 +134,10 @@ func (p patch) mergeEntry(section string, entries, id, entry *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	if merged != nil && child(merged, requiredKey(section)) == nil {
-		return p.errorAt(entry, "%s would be left without a %s", at, requiredKey(section))
+	if merged != nil && yamltree.Child(merged, requiredKey(section)) == nil {
+		return p.errorAt(entry, "%s would be left without a %s; to take it out altogether, write !remove as its whole value", at, requiredKey(section))
 	}
-	put(entries, id, merged)
+	yamltree.Put(entries, id, merged)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"kube-aws/core/config"
+	"kube-aws/stack/internal/yamltree"
 )
 
 const template = `
@@ -69,7 +70,7 @@ func flow(t *testing.T, node *yaml.Node) string {
 	if node == nil {
 		return "absent"
 	}
-	node = clone(node)
+	node = yamltree.Clone(node)
 	if node.Kind != yaml.ScalarNode {
 		node.Style |= yaml.FlowStyle
 	}
@@ -115,7 +116,7 @@ func TestPatches(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := flow(t, child(root, strings.Split(test.at, ".")...)); got != test.want {
+			if got := flow(t, yamltree.Child(root, strings.Split(test.at, ".")...)); got != test.want {
 				t.Errorf("%s is %s, want %s", test.at, got, test.want)
 			}
 		})
@@ -127,7 +128,7 @@ func TestPatchKeepsCommentsAndOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := strings.Join(keys(root), " "); got != "Metadata Parameters Conditions Resources Outputs" {
+	if got := strings.Join(yamltree.Keys(root), " "); got != "Metadata Parameters Conditions Resources Outputs" {
 		t.Errorf("sections: %s", got)
 	}
 	if text, _ := yaml.Marshal(root); !strings.Contains(string(text), "# The network.") {
@@ -195,7 +196,7 @@ func FuzzPatch(f *testing.F) {
 			return
 		}
 		const metadata = "{Groups: [{Resource: PoolAGroup}]}"
-		if got := flow(t, child(parse(t, flow(t, root)), "Metadata", "KubeAws")); got != metadata {
+		if got := flow(t, yamltree.Child(parse(t, flow(t, root)), "Metadata", "KubeAws")); got != metadata {
 			t.Errorf("Metadata.KubeAws became %s", got)
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // Tags that tell a patch what to do with the value that the template has.
@@ -15,7 +17,7 @@ const (
 	editTag    = "!edit"
 )
 
-const noTransforms = "a Transform rewrites the template after review, so the guard could not judge it"
+const noTransforms = "a Transform rewrites the template after review, so the guard could not judge it; write its result out, or use a .tmpl patch"
 
 func directives() []string { return []string{removeTag, replaceTag, appendTag, editTag} }
 
@@ -66,7 +68,7 @@ type flattener struct {
 
 func (f *flattener) flatten(node *yaml.Node) (*yaml.Node, error) {
 	if f.count++; f.count > mostNodes {
-		return nil, f.file.errorAt(node, "the patch is larger than a template may be")
+		return nil, f.file.errorAt(node, "the patch is larger than a template may be; look for aliases that repeat other aliases")
 	}
 	if node.Kind == yaml.AliasNode {
 		if slices.Contains(f.above, node.Alias) {
@@ -116,12 +118,12 @@ func (f *flattener) checkTag(node *yaml.Node) error {
 func (f *flattener) settleKeys(mapping *yaml.Node) error {
 	var own, inherited []*yaml.Node
 	seen := map[string]bool{}
-	for key, value := range pairs(mapping) {
+	for key, value := range yamltree.Pairs(mapping) {
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			return f.file.errorAt(key, "a key must be text; a file that uses {{ }} needs a name ending in .tmpl")
 		case seen[key.Value]:
-			return f.file.errorAt(key, "the key %q is repeated", key.Value)
+			return f.file.errorAt(key, "the key %q is repeated; keep one", key.Value)
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
 			inherited = append(inherited, value.Content...)
 		case key.Tag == "!!merge":
@@ -133,9 +135,9 @@ func (f *flattener) settleKeys(mapping *yaml.Node) error {
 	}
 	for _, parent := range inherited {
 		if parent.Kind != yaml.MappingNode {
-			return f.file.errorAt(parent, "<< takes a mapping")
+			return f.file.errorAt(parent, "<< takes a mapping, or an alias of one")
 		}
-		for key, value := range pairs(parent) {
+		for key, value := range yamltree.Pairs(parent) {
 			if !seen[key.Value] {
 				own, seen[key.Value] = append(own, key, value), true
 			}

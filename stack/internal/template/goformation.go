@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 // resource is any goformation resource.
@@ -68,7 +70,7 @@ func (t trees) resource(r resource) *yaml.Node {
 			node.Content = append(node.Content, text(attribute), t.of(value))
 		}
 	}
-	if rolling := child(child(node, "UpdatePolicy"), "AutoScalingRollingUpdate"); rolling != nil && child(rolling, "MinInstancesInService") == nil {
+	if rolling := yamltree.Child(node, "UpdatePolicy", "AutoScalingRollingUpdate"); rolling != nil && yamltree.Child(rolling, "MinInstancesInService") == nil {
 		rolling.Content = slices.Insert(rolling.Content, 2, text("MinInstancesInService"), scalar("!!int", "0"))
 	}
 	node.Content = append(node.Content, text("Properties"), t.of(fields))

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 const (
@@ -22,18 +24,18 @@ func CheckCounts(root *yaml.Node) error {
 		section string
 		most    int
 	}{{"Resources", 500}, {"Parameters", 200}, {"Outputs", 200}, {"Mappings", 200}} {
-		if section := child(root, limit.section); section != nil && len(section.Content)/2 > limit.most {
+		if section := yamltree.Child(root, limit.section); section != nil && len(section.Content)/2 > limit.most {
 			errs = append(errs, fmt.Errorf("the template has %d %s and a stack holds %d at most; use fewer pools or subnets, or split the cluster",
 				len(section.Content)/2, limit.section, limit.most))
 		}
 	}
-	for pair := range slices.Chunk(child(root, "Resources").Content, 2) {
-		id, properties := pair[0].Value, child(pair[1], "Properties")
-		if size := textSize(child(child(properties, "LaunchTemplateData"), "UserData")); size > maxUserDataBytes {
+	for pair := range slices.Chunk(yamltree.Child(root, "Resources").Content, 2) {
+		id, properties := pair[0].Value, yamltree.Child(pair[1], "Properties")
+		if size := textSize(yamltree.Child(properties, "LaunchTemplateData", "UserData")); size > maxUserDataBytes {
 			errs = append(errs, fmt.Errorf("%s has %d bytes of user data and EC2 takes 16 KB; put large files under overrides/nodes/", id, size))
 		}
-		if size := textSize(child(properties, "Policies")); size > maxRolePolicy {
-			errs = append(errs, fmt.Errorf("%s has about %d characters of inline policy and IAM takes %d; move statements to a managed policy", id, size, maxRolePolicy))
+		if size := textSize(yamltree.Child(properties, "Policies")); size > maxRolePolicy {
+			errs = append(errs, fmt.Errorf("%s has about %d characters of inline policy and IAM takes %d; move some of its statements to a managed policy", id, size, maxRolePolicy))
 		}
 	}
 	return errors.Join(errs...)

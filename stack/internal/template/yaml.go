@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"gopkg.in/yaml.v3"
+
+	"kube-aws/stack/internal/yamltree"
 )
 
 func scalar(tag, value string) *yaml.Node {
@@ -18,16 +20,6 @@ func text(value string) *yaml.Node { return scalar("!!str", value) }
 
 func mapping(pairs ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Content: pairs}
-}
-
-// child finds a key's value. It is nil if the key, or the mapping itself, is missing.
-func child(parent *yaml.Node, key string) *yaml.Node {
-	for i := 0; parent != nil && i+1 < len(parent.Content); i += 2 {
-		if parent.Content[i].Value == key {
-			return parent.Content[i+1]
-		}
-	}
-	return nil
 }
 
 // Encode writes a template in ASCII, with a blank line between sections and between resources.
@@ -115,7 +107,7 @@ func polish(node *yaml.Node) {
 		node.Style = yaml.DoubleQuotedStyle
 	case node.Kind == yaml.ScalarNode && node.Tag == "!!str" && node.Style == 0 && isAmbiguous(node.Value):
 		node.Style = yaml.DoubleQuotedStyle
-	case node.Kind == yaml.MappingNode && len(node.Content) <= 6 && child(node, "Key") != nil && child(node, "Value") != nil:
+	case node.Kind == yaml.MappingNode && len(node.Content) <= 6 && yamltree.Child(node, "Key") != nil && yamltree.Child(node, "Value") != nil:
 		node.Style = yaml.FlowStyle
 	}
 	// YAML 1.1 ends a plain scalar at a colon or question mark inside braces.

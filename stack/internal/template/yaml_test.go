@@ -14,6 +14,7 @@ import (
 	"kube-aws/core/config"
 	"kube-aws/stack"
 	"kube-aws/stack/internal/group"
+	"kube-aws/stack/internal/yamltree"
 )
 
 // emitsAsTheLibrary reports whether the emitter took the entry, and fails if it then wrote other bytes than yaml.v3.
@@ -85,7 +86,7 @@ func TestGoldenTemplatesNeedNoLibrary(t *testing.T) {
 			t.Fatal(err)
 		}
 		polish(root)
-		for pair := range slices.Chunk(slices.Concat(child(root, "Resources").Content, child(root, "Metadata").Content), 2) {
+		for pair := range slices.Chunk(slices.Concat(yamltree.Child(root, "Resources").Content, yamltree.Child(root, "Metadata").Content), 2) {
 			if !emitsAsTheLibrary(t, pair) && pair[0].Value != "PoolSpotLaunchTemplate" { // its tags are not ASCII
 				t.Errorf("%s: %s takes the slow way", path, pair[0].Value)
 			}
