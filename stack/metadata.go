@@ -62,6 +62,8 @@ type Metadata struct {
 	Pools     map[string]string `yaml:"Pools,omitempty"`
 	Members   []Member          `yaml:"Members,omitempty"`
 	Endpoints []Endpoint        `yaml:"Endpoints,omitempty"`
+	// BuiltinFiles is a digest of the files and templates that kube-aws ships for nodes.
+	BuiltinFiles string `yaml:"BuiltinFiles,omitempty"`
 }
 
 // Member gives the logical ids of what outlives the instances of an etcd member's group.

@@ -128,6 +128,9 @@ func (ch *Change) previous(parameter string) (string, bool) {
 
 // compare applies the guard's first layer.
 func (ch *Change) compare(ctx context.Context, before plan.Side) (err error) {
+	if ch.stack != nil {
+		ch.addCertificates(ctx, &before)
+	}
 	ch.Plan, err = plan.Compare(before, ch.after, plan.Options{RemoveSubnets: ch.request.RemoveSubnets, Allow: ch.request.Allow})
 	if err != nil || ch.stack == nil || ch.Plan.Refused() {
 		return err

@@ -35,8 +35,8 @@ func (p *Plan) baseline(resource Resource) cfn.Resource {
 	const sharedRole = "WorkerRole"
 	id := resource.LogicalID
 	if shared, ok := p.before.Resources[sharedRole]; ok && resource.Action == Create && resource.Type == cfn.Role {
-		for _, group := range p.after.groups() {
-			if group.Role == stack.Worker && strings.TrimSuffix(group.Resource, "Group")+"Role" == id {
+		for _, group := range p.after.cluster.OfRole(stack.Worker) {
+			if p.after.cluster.IAMRole(group) == id {
 				p.widen(iamAccess, id, "is new, and is compared with %s", sharedRole)
 				return shared
 			}

@@ -1,15 +1,15 @@
 package plan
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"kube-aws/stack"
 	"kube-aws/stack/internal/cfn"
+	"kube-aws/stack/plan/internal/model"
 )
 
 // Side is a stack before or after an update.
@@ -18,6 +18,9 @@ type Side struct {
 	Rendered stack.Rendered
 	// Parameters holds the values that are known. Any other has its default or, lacking one, stays as it was.
 	Parameters map[string]string
+	// CertificateNames are those in the API server's certificate, if known. Without them, both
+	// sides are taken to have the certificate that the earlier template asks for.
+	CertificateNames []string
 }
 
 // Options are the operator's exceptions to the guard.
@@ -35,18 +38,16 @@ func Compare(before, after Side, options Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{allow: options.Allow, Create: len(before.Rendered[stack.TemplateFile]) == 0, before: &side{Template: &cfn.Template{}}}
-	var reading errgroup.Group
-	if !p.Create {
-		reading.Go(func() (err error) {
-			p.before, err = readSide(before, nil)
-			return err
-		})
-	}
-	var err error
-	p.after, err = readSide(after, before.Parameters)
-	beforeErr := reading.Wait()
-	if err != nil {
+	var err, beforeErr error
+	if p.after, err = readSide(after, before.Parameters); err != nil {
 		return nil, fmt.Errorf("the new %s: %w", stack.TemplateFile, err)
+	}
+	same := !p.Create && deploysAlike(before, after, p.after.meta)
+	if same {
+		twin := *p.after
+		p.before, twin.files = &twin, before.Rendered
+	} else if !p.Create {
+		p.before, beforeErr = readSide(before, nil)
 	}
 	p.Cluster, p.Region = p.after.meta.ClusterName, p.after.meta.Region
 	if errors.Is(beforeErr, stack.ErrForeignTemplate) {
@@ -57,44 +58,65 @@ func Compare(before, after Side, options Options) (*Plan, error) {
 		return nil, fmt.Errorf("the previous %s: %w", stack.TemplateFile, beforeErr)
 	}
 
-	outcomes := compareResources(p.before, p.after)
-	p.listResources(outcomes)
-	configs, err := p.readConfigs()
-	if err != nil {
+	if err := p.readModels(!same); err != nil {
 		return nil, err
 	}
-	p.compareGroups(outcomes, p.compareFiles(configs))
+	p.judge(options, same)
+	return p, nil
+}
+
+// judge fills the plan in from its two sides. same says that they deploy alike.
+func (p *Plan) judge(options Options, same bool) {
+	outcomes := compareResources(p.before, p.after)
+	p.listResources(outcomes)
+	p.compareGroups(outcomes, p.compareFiles())
 	p.compareAccess()
 	p.guardTemplate()
-	if !p.Create {
+	if p.Create {
+		p.guardSkew()
+		p.warnOfFaults()
+	} else {
 		p.compareStack()
 		p.guardCluster()
-		for i, group := range p.after.groups() {
-			if group.Role == stack.Controller {
-				p.guardControlPlane(configs[i])
-			}
-		}
 		p.guardResources(outcomes, options)
+	}
+	if !p.Create && !same {
+		p.guardVersions()
+		p.guardSkew()
+		p.guardVolumeGrowth()
+		p.guardModel(outcomes)
+		p.warnOfLostPermissions()
 		p.warnOfNewAddresses()
 		p.warnOfLostOrder()
+		p.warnOfLostNodes()
+		p.noteOwnFiles()
 	}
 	p.warnOfIdleAllowances()
-	return p, nil
+}
+
+// deploysAlike spares the most common plan, that of no change, a second parse and the model.
+func deploysAlike(before, after Side, meta *stack.Metadata) bool {
+	equal := func(name string) bool { return bytes.Equal(before.Rendered[name], after.Rendered[name]) }
+	return equal(stack.TemplateFile) && maps.Equal(before.Parameters, after.Parameters) && slices.Equal(before.CertificateNames, after.CertificateNames) &&
+		!slices.ContainsFunc(meta.Groups, func(g stack.Group) bool { return !equal(stack.NodeConfigFile(g.Name)) })
 }
 
 // side is a Side once read.
 type side struct {
 	*cfn.Template
-	files  stack.Rendered
-	meta   *stack.Metadata
-	macros []string
+	files       stack.Rendered
+	meta        *stack.Metadata
+	macros      []string
+	certificate []string
+	nodes       map[string]*model.Node
+	cluster     *model.Cluster
 	// rest holds the sections that no resource or output reflects.
 	rest map[string]any
 }
 
 // readSide gives an empty side with its error.
 func readSide(input Side, previous map[string]string) (*side, error) {
-	s := &side{Template: &cfn.Template{}, files: input.Rendered}
+	s := &side{Template: &cfn.Template{}, files: input.Rendered, certificate: input.CertificateNames}
 	text := input.Rendered[stack.TemplateFile]
 	source, err := cfn.Parse(text)
 	if err != nil {
@@ -119,11 +141,16 @@ func readSide(input Side, previous map[string]string) (*side, error) {
 		s.rest[name] = source.Section(name)
 	}
 	// These only repeat what the resources and parameters say, so gaining them is no change.
-	for _, field := range []string{"AssetBucket", "Subnets", "Pools", "Members", "Endpoints"} {
+	for _, field := range []string{"AssetBucket", "Subnets", "Pools", "Members", "Endpoints", "BuiltinFiles"} {
 		delete(cfn.Map(cfn.At(s.rest, "Metadata", "KubeAws")), field)
 	}
-	s.Template, err = source.Resolve(values)
-	return s, err
+	resolved, err := source.Resolve(values)
+	if err != nil {
+		return s, err
+	}
+	s.Template = resolved
+	model.CompleteOlder(s.meta, resolved)
+	return s, nil
 }
 
 func (s *side) groups() []stack.Group {
@@ -135,10 +162,9 @@ func (s *side) groups() []stack.Group {
 
 // compareStack finds what changes outside the resources.
 func (p *Plan) compareStack() {
-	before, after := p.before.meta, p.after.meta
 	for _, setting := range []Change{
-		{Name: "Kubernetes", Old: p.before.apiVersion(), New: p.after.apiVersion()},
-		{Name: "etcd", Old: before.EtcdVersion, New: after.EtcdVersion},
+		{Name: "Kubernetes", Old: p.before.cluster.API().Version, New: p.after.cluster.API().Version},
+		{Name: "etcd", Old: p.before.etcdVersion(), New: p.after.etcdVersion()},
 	} {
 		if setting.Old != setting.New {
 			p.Settings = append(p.Settings, setting)
@@ -176,7 +202,9 @@ func (s *side) outputs() map[string]any {
 func (s *side) own(field string) any { return cfn.At(s.rest, "Metadata", "KubeAws", field) }
 
 func (p *Plan) warn(format string, arguments ...any) {
-	p.Warnings = append(p.Warnings, fmt.Sprintf(format, arguments...))
+	if warning := fmt.Sprintf(format, arguments...); !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
 }
 
 // sortedKeys lists the keys that are in either map.

@@ -3,52 +3,66 @@ package plan
 import (
 	"bytes"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/sync/errgroup"
 
 	"kube-aws/stack"
+	"kube-aws/stack/plan/internal/model"
+	"kube-aws/stack/plan/internal/nodefile"
 )
 
-// nodeConfigs holds a group's files by path. It is empty where nothing differs.
-type nodeConfigs struct{ before, after map[string]nodeFile }
-
-// readConfigs reads each new group's Ignition configs, not the trees beside them: the configs are what nodes get.
-func (p *Plan) readConfigs() ([]nodeConfigs, error) {
-	configs := make([]nodeConfigs, len(p.after.groups()))
-	var reading errgroup.Group
-	reading.SetLimit(runtime.GOMAXPROCS(0))
-	for i, group := range p.after.groups() {
-		if name := stack.NodeConfigFile(group.Name); p.differs(name) {
-			reading.Go(func() (err error) {
-				if configs[i].before, err = readNodeFiles(p.before.files[name]); err != nil {
-					return fmt.Errorf("the previous %s: %w", name, err)
-				}
-				if configs[i].after, err = readNodeFiles(p.after.files[name]); err != nil {
-					return fmt.Errorf("the new %s: %w", name, err)
-				}
-				return nil
-			})
+// readModels reads the groups' Ignition configs, not the trees beside them: the configs are what nodes get.
+func (p *Plan) readModels(withNodes bool) error {
+	var reader model.Reader
+	earlier := map[string]*model.Node{}
+	for _, s := range []*side{p.before, p.after} {
+		if s.meta == nil {
+			continue
 		}
+		s.nodes = map[string]*model.Node{}
+		for _, group := range s.meta.Groups {
+			name := stack.NodeConfigFile(group.Name)
+			if !withNodes || s.files[name] == nil {
+				continue
+			}
+			node := earlier[name]
+			if node == nil || p.differs(name) {
+				var err error
+				if node, err = reader.Read(s.files[name]); err != nil {
+					return fmt.Errorf("the %s %s: %w", map[*side]string{p.before: "previous", p.after: "new"}[s], name, err)
+				}
+			}
+			s.nodes[group.Name], earlier[name] = node, node
+		}
+		s.cluster = model.New(s.meta, s.Template, s.nodes)
 	}
-	return configs, reading.Wait()
+	return nil
+}
+
+func (s *side) nodeFiles(group string) nodefile.Files {
+	if node := s.nodes[group]; node != nil {
+		return node.Files
+	}
+	return nil
 }
 
 // compareFiles fills in Files, and gives each group's changed paths.
-func (p *Plan) compareFiles(configs []nodeConfigs) map[string][]string {
+func (p *Plan) compareFiles() map[string][]string {
 	changed := map[string][]string{}
 	// Most groups share most files, so each pair is compared once.
 	type pair struct {
 		path          string
-		before, after nodeFile
+		before, after nodefile.File
 	}
 	compared := map[pair]FileDiff{}
-	for i, group := range p.after.groups() {
-		before, after := configs[i].before, configs[i].after
+	for _, group := range p.after.groups() {
+		before, after := p.before.nodeFiles(group.Name), p.after.nodeFiles(group.Name)
+		if before == nil || after == nil || p.before.nodes[group.Name] == p.after.nodes[group.Name] {
+			continue
+		}
 		for _, path := range sortedKeys(before, after) {
 			if before[path] == after[path] {
 				continue
@@ -87,15 +101,15 @@ func (p *Plan) addFileDiff(group string, diff FileDiff) {
 	p.Files = append(p.Files, diff)
 }
 
-func compareNodeFile(path string, before, after nodeFile) FileDiff {
-	diff := textDiff(path, before.text(), after.text())
+func compareNodeFile(path string, before, after nodefile.File) FileDiff {
+	diff := textDiff(path, before.Text(), after.Text())
 	switch {
-	case !before.exists:
-		diff.Action, diff.Note = Create, joinWords(", ", after.attributes, diff.Note)
-	case !after.exists:
+	case !before.Exists:
+		diff.Action, diff.Note = Create, joinWords(", ", after.Attributes, diff.Note)
+	case !after.Exists:
 		diff.Action = Remove
-	case before.attributes != after.attributes:
-		diff.Note = joinWords(", ", orNone(before.attributes)+" -> "+orNone(after.attributes), diff.Note)
+	case before.Attributes != after.Attributes:
+		diff.Note = joinWords(", ", orNone(before.Attributes)+" -> "+orNone(after.Attributes), diff.Note)
 	case diff.Diff == "" && diff.Note == "":
 		diff.Note = "the same content, encoded differently"
 	}

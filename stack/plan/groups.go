@@ -100,7 +100,7 @@ func (f causeFinder) causes(changes []Change) []Cause {
 	var causes []Cause
 	for _, change := range changes {
 		if f.plan.after.Resources[change.Because].Type != cfn.LaunchTemplate {
-			causes = append(causes, Cause{PropertyCause, change})
+			causes = append(causes, Cause{Kind: PropertyCause, Change: change})
 			continue
 		}
 		for _, property := range f.outcomes[change.Because].properties {
@@ -108,7 +108,7 @@ func (f causeFinder) causes(changes []Change) []Cause {
 				if inner.Name = strings.TrimPrefix(inner.Name, "LaunchTemplateData."); inner.Name == "UserData" {
 					causes = append(causes, f.userDataCauses(inner)...)
 				} else {
-					causes = append(causes, Cause{PropertyCause, inner})
+					causes = append(causes, Cause{Kind: PropertyCause, Change: inner})
 				}
 			}
 		}
@@ -129,19 +129,19 @@ func (f causeFinder) userDataCauses(change Change) []Cause {
 	}
 	if follow(f.before.ConfigHash, f.after.ConfigHash) {
 		for _, path := range f.files {
-			causes = append(causes, Cause{FileCause, Change{Name: path}})
+			causes = append(causes, Cause{Kind: FileCause, Change: Change{Name: path}})
 		}
 		if len(f.files) == 0 {
-			causes = append(causes, Cause{FileCause, Change{Name: stack.NodeConfigFile(f.after.Name)}})
+			causes = append(causes, Cause{Kind: FileCause, Change: Change{Name: stack.NodeConfigFile(f.after.Name)}})
 		}
 	}
 	parameter := stack.CredentialsParameter(f.after.Role)
 	before, after := cfn.Text(f.plan.before.Parameters[parameter]), cfn.Text(f.plan.after.Parameters[parameter])
 	if follow(before, after) {
-		causes = append(causes, Cause{CredentialsCause, Change{Name: string(f.after.Role), Old: before, New: after}})
+		causes = append(causes, Cause{Kind: CredentialsCause, Change: Change{Name: string(f.after.Role), Old: before, New: after}})
 	}
 	if explained != change.New || len(causes) == 0 {
-		causes = append(causes, Cause{PropertyCause, Change{Name: change.Name}})
+		causes = append(causes, Cause{Kind: PropertyCause, Change: Change{Name: change.Name}})
 		f.plan.addFileDiff(f.after.Name, textDiff("(user data)", explained, change.New))
 	}
 	return causes
@@ -150,7 +150,7 @@ func (f causeFinder) userDataCauses(change Change) []Cause {
 func propertyCauses(changes []Change) []Cause {
 	causes := make([]Cause, len(changes))
 	for i, change := range changes {
-		causes[i] = Cause{PropertyCause, change}
+		causes[i] = Cause{Kind: PropertyCause, Change: change}
 	}
 	return causes
 }
@@ -186,5 +186,30 @@ func (p *Plan) AddLiveSizes(sizes map[string]int) {
 			p.warn("%s runs %d nodes, so old ones terminate before their replacements launch and it may dip to %d; to launch first, %s",
 				group.Name, running, max(group.minInService, running-group.BatchSize), remedy)
 		}
+	}
+	p.warnOfLostNodes()
+}
+
+// warnOfLostNodes notices a renamed pool, whose successor starts at its least size whatever the autoscaler had made of it.
+func (p *Plan) warnOfLostNodes() {
+	p.Warnings = slices.DeleteFunc(p.Warnings, func(warning string) bool { return warning == p.lostNodes })
+	var going, coming []string
+	var gone, come int
+	bound := ""
+	for _, g := range p.Groups {
+		switch {
+		case g.Role != stack.Worker:
+		case g.Action == Create:
+			coming, come = append(coming, g.Name), come+g.Size.Min
+		case g.Action == Remove && (g.Live || g.FixedSize):
+			going, gone = append(going, g.Name), gone+g.Nodes
+		case g.Action == Remove:
+			going, gone, bound = append(going, g.Name), gone+g.OldSize.Max, "up to "
+		}
+	}
+	if len(coming) > 0 && gone > come {
+		p.lostNodes = fmt.Sprintf("%s%d nodes go with %s, and only %d come with %s; to keep the capacity, raise the new least size, or add the new pool in one update and remove the old in the next",
+			bound, gone, listed(going, "and"), come, listed(coming, "and"))
+		p.warn("%s", p.lostNodes)
 	}
 }

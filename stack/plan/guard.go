@@ -2,7 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -28,7 +27,6 @@ func (p *Plan) guardTemplate() {
 			Remedy:  "write the resources out in overrides/patches, where a .tmpl file can loop",
 		})
 	}
-	p.guardSkew()
 }
 
 func (p *Plan) guardResources(outcomes map[string]*outcome, options Options) {
@@ -90,7 +88,7 @@ func (p *Plan) guardProperty(id string, property propertyChange, outcomes map[st
 func (p *Plan) refuseRemoval(id, resourceType, verdict string) {
 	refusal := p.restoring(Refusal{Rule: ruleRemove, Resource: id, Problem: fmt.Sprintf("%s (%s) %s", id, resourceType, verdict)}, existence)
 	if resourceType == cfn.Subnet {
-		refusal.Remedy += "; or, if nothing uses it, pass --remove-subnet " + cmp.Or(p.before.subnetName(id), id) + " to update stack"
+		refusal.Remedy += "; or, if nothing uses it, pass --remove-subnet " + p.before.cluster.SubnetName(id) + " to update stack"
 	}
 	p.refuse(refusal)
 }

@@ -1,16 +1,15 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kube-aws/stack"
 	"kube-aws/stack/internal/cfn"
+	"kube-aws/stack/plan/internal/model"
 )
 
-// guardCluster checks what CloudFormation would carry out but the cluster would not survive.
+// guardCluster checks what a cluster is made with and keeps for life.
 func (p *Plan) guardCluster() {
 	before, after := p.before.meta, p.after.meta
 	const assetsStay = "the credentials, etcd's snapshots and all that a rollback needs would be left behind"
@@ -26,29 +25,29 @@ func (p *Plan) guardCluster() {
 	if before.KMSKeyARN != "" {
 		p.fix("kmsKeyArn", before.KMSKeyARN, after.KMSKeyARN, "the credentials in S3 stay encrypted with the old key, so no new node could start")
 	}
-	p.fix("s3URI", s3URI(before), s3URI(after), assetsStay)
+	if !p.sameAssets() {
+		p.fix("s3URI", s3URI(before), s3URI(after), assetsStay)
+	}
 	oldBucket, newBucket := p.before.Parameters[stack.AssetBucketParameter], p.after.Parameters[stack.AssetBucketParameter]
 	if before.AssetBucket == after.AssetBucket && cfn.Known(oldBucket) && cfn.Known(newBucket) {
 		p.fix("s3URI", "s3://"+cfn.Text(oldBucket), "s3://"+cfn.Text(newBucket), assetsStay)
 	}
-	p.guardMinor(ruleKubernetes, "Kubernetes", "kubernetesVersion", p.before.apiVersion(), p.after.apiVersion())
-	p.guardMinor(ruleEtcdVersion, "etcd", "etcd.version", before.EtcdVersion, after.EtcdVersion)
-	p.guardEtcdUpgrade(before.EtcdVersion, after.EtcdVersion)
 	p.guardEtcdMembers()
 }
 
-// guardEtcdUpgrade keeps a new minor version out of an update that could still fail, and roll back, once etcd is done.
-func (p *Plan) guardEtcdUpgrade(before, after string) {
-	i := slices.IndexFunc(p.Groups, func(g Group) bool { return g.Role != stack.Etcd && (g.replacesNodes() || g.Action == Create) })
-	if i < 0 || minorOf(after).since(minorOf(before)) != 1 {
-		return
+// sameAssets is true where s3URI only spells out the bucket that up made, or stops doing so.
+func (p *Plan) sameAssets() bool {
+	before, after := p.before.meta, p.after.meta
+	if before.AssetPrefix != after.AssetPrefix || before.AssetBucket != "" && after.AssetBucket != "" {
+		return false
 	}
-	p.refuse(Refusal{
-		Rule: ruleEtcdVersion, Setting: "etcd.version", Old: before,
-		Problem: fmt.Sprintf("etcd cannot go to %s while %s gets new nodes: if those failed, the rollback would start %s on data that it refuses",
-			after, p.Groups[i].Name, before),
-		Remedy: restore("etcd.version", before) + ", and upgrade etcd in an update of its own",
-	})
+	named, inUse := before.AssetBucket+after.AssetBucket, p.before.Parameters[stack.AssetBucketParameter]
+	if before.AssetBucket == "" && cfn.Known(inUse) {
+		return named == inUse
+	}
+	// The account is not known here.
+	account := strings.TrimSuffix(strings.TrimPrefix(named, "kube-aws-"), "-"+after.Region)
+	return len(account) == 12 && strings.Trim(account, "0123456789") == "" && named != account
 }
 
 // fix refuses any change to a setting.
@@ -71,99 +70,7 @@ func s3URI(meta *stack.Metadata) string {
 	return strings.TrimSuffix("s3://"+meta.AssetBucket+"/"+path, "/")
 }
 
-// minor is a version without its patch number. The zero value is an unreadable one.
-type minor struct{ major, minor int }
-
-func minorOf(version string) (m minor) {
-	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.%d", &m.major, &m.minor); err != nil {
-		return minor{}
-	}
-	return m
-}
-
-func (m minor) String() string { return fmt.Sprintf("v%d.%d", m.major, m.minor) }
-
-// since counts the minor versions from an earlier one; another major version is far off.
-func (m minor) since(earlier minor) int {
-	return (m.major-earlier.major)*1000 + m.minor - earlier.minor
-}
-
-func (p *Plan) guardMinor(rule, program, setting, before, after string) {
-	from, to := minorOf(before), minorOf(after)
-	refusal := Refusal{Rule: rule, Setting: setting, Old: before, Remedy: restore(setting, before)}
-	switch step := to.since(from); {
-	case before == after:
-		return
-	case from == minor{} || to == minor{}:
-		refusal.Problem = fmt.Sprintf("%s cannot go from %q to %q: the guard cannot read both as versions", program, before, after)
-	case step < 0:
-		refusal.Problem = fmt.Sprintf("%s cannot go back from %s to %s: an older minor version may not read the stored data", program, before, after)
-	case step > 1:
-		refusal.Problem = fmt.Sprintf("%s cannot go from %s to %s: that skips a minor version", program, before, after)
-		refusal.Remedy += fmt.Sprintf(", or go to %s first", minor{from.major, from.minor + 1})
-	default:
-		return
-	}
-	p.refuse(refusal)
-}
-
-// apiVersion is the version of the control plane.
-func (s *side) apiVersion() string {
-	for _, group := range s.groups() {
-		if group.Role == stack.Controller {
-			return cmp.Or(group.KubernetesVersion, s.meta.KubernetesVersion)
-		}
-	}
-	return s.meta.KubernetesVersion
-}
-
-// maxKubeletLag is how many minor versions a kubelet may be behind the API server.
-const maxKubeletLag = 3
-
-func (p *Plan) guardSkew() {
-	api := p.after.apiVersion()
-	running := map[string]string{}
-	for _, group := range p.before.groups() {
-		running[group.Name] = group.KubernetesVersion
-	}
-	for _, group := range p.after.groups() {
-		if group.Role != stack.Worker || group.KubernetesVersion == "" {
-			continue
-		}
-		setting := fmt.Sprintf("worker.nodePools[%s].kubernetesVersion", strings.TrimPrefix(group.Name, "pool-"))
-		refusal := Refusal{Rule: ruleKubeletSkew, Resource: group.Resource, Setting: setting, Old: running[group.Name]}
-		// Controllers roll first, so the pool's running kubelets meet the new API server too.
-		oldest := group.KubernetesVersion
-		if old := refusal.Old; old != "" && minorOf(old).since(minorOf(oldest)) < 0 {
-			oldest = old
-		}
-		switch {
-		case minorOf(group.KubernetesVersion).since(minorOf(api)) > 0:
-			refusal.Problem = fmt.Sprintf("%s would run kubelet %s, newer than the API server's %s", group.Name, group.KubernetesVersion, api)
-			refusal.Remedy = fmt.Sprintf("set %s to %s in cluster.yaml, or raise the cluster's kubernetesVersion first", setting, cmp.Or(refusal.Old, api))
-		case minorOf(api).since(minorOf(oldest)) > maxKubeletLag && !p.skipsMinor():
-			refusal.Problem = fmt.Sprintf("%s would run kubelet %s, more than %d minor versions behind the API server's %s", group.Name, oldest, maxKubeletLag, api)
-			refusal.Remedy = fmt.Sprintf("raise %s in an update of its own first", setting)
-		default:
-			continue
-		}
-		p.refuse(refusal)
-	}
-}
-
-func (p *Plan) skipsMinor() bool {
-	return !p.Create && minorOf(p.after.apiVersion()).since(minorOf(p.before.apiVersion())) > 1
-}
-
-func (s *side) etcdMembers() int {
-	members := 0
-	for _, group := range s.groups() {
-		if group.Role == stack.Etcd {
-			members++
-		}
-	}
-	return members
-}
+func (s *side) etcdMembers() int { return len(s.cluster.OfRole(stack.Etcd)) }
 
 func (p *Plan) guardEtcdMembers() {
 	if before, after := p.before.etcdMembers(), p.after.etcdMembers(); before != after {
@@ -185,29 +92,25 @@ func (p *Plan) guardEtcdMembers() {
 		case *group.Size != *group.OldSize && *group.Size != Size{1, 1}:
 			problem = fmt.Sprintf("%s would have %d to %d instances, and a member is exactly one", group.Name, group.Size.Min, group.Size.Max)
 		default:
-			for _, id := range p.before.holdings(group.Resource) {
-				if stays := p.after.Resources[id].Type == p.before.Resources[id].Type; stays && !slices.Contains(p.after.holdings(group.Resource), id) {
-					problem = fmt.Sprintf("%s would no longer use %s", group.Name, id)
-				}
-			}
+			problem = p.lostHolding(group.Name)
 		}
 		if problem != "" {
-			p.refuse(Refusal{Rule: ruleEtcdMembers, Resource: group.Resource, Problem: problem, Remedy: undoPatch})
+			p.refuse(Refusal{Rule: ruleEtcdMembers, Resource: group.Resource, Problem: problem, Remedy: model.UndoPatch})
 		}
 	}
 }
 
-// holdings lists the volumes and addresses that a group's launch template names.
-func (s *side) holdings(group string) []string {
-	var ids []string
-	for _, launch := range cfn.References(s.Resources[group].Properties) {
-		if template := s.Resources[launch.Resource]; template.Type == cfn.LaunchTemplate {
-			for _, used := range cfn.References(template.Properties) {
-				if kind := s.Resources[used.Resource].Type; kind == cfn.Volume || kind == cfn.Interface {
-					ids = append(ids, used.Resource)
-				}
-			}
+// lostHolding finds a member that would be parted from its volume or its address.
+func (p *Plan) lostHolding(member string) string {
+	before, after := p.before.cluster, p.after.cluster
+	old, now := before.Group(member), after.Group(member)
+	if old == nil || now == nil {
+		return ""
+	}
+	for _, held := range [][2]string{{before.Volume(old), after.Volume(now)}, {old.Interface(), now.Interface()}} {
+		if kind := p.before.Resources[held[0]].Type; kind != "" && kind == p.after.Resources[held[0]].Type && held[0] != held[1] {
+			return fmt.Sprintf("%s would no longer use %s", member, held[0])
 		}
 	}
-	return ids
+	return ""
 }

@@ -15,8 +15,10 @@ func (p *Plan) removableSubnets(names []string) map[string]bool {
 	removable := map[string]bool{}
 	for _, name := range names {
 		id := name
-		if p.before.Resources[id].Type != cfn.Subnet {
-			id = "Subnet" + config.LogicalName(name)
+		for subnet, known := range p.before.meta.Subnets {
+			if config.LogicalName(known) == config.LogicalName(name) {
+				id = subnet
+			}
 		}
 		_, stays := p.after.Resources[id]
 		switch {

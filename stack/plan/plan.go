@@ -34,7 +34,9 @@ type Plan struct {
 
 	before, after *side
 	allow         []string
-	etcdMayRoll   bool
+	// lostNodes is the warning that AddLiveSizes can make exact.
+	lostNodes   string
+	etcdMayRoll bool
 }
 
 // Action is what happens to a group, a resource or a file.
@@ -93,6 +95,8 @@ type Size struct {
 // Cause is one reason for a group's action.
 type Cause struct {
 	Kind CauseKind `json:"kind"`
+	// Builtin marks one of kube-aws's own files, which another version of kube-aws has changed.
+	Builtin bool `json:"builtin,omitempty"`
 	Change
 }
 
@@ -157,12 +161,14 @@ func (p *Plan) Refused() bool { return len(p.Refusals) > 0 }
 
 // NeedsSnapshot says whether the update touches etcd or changes the Kubernetes minor version.
 func (p *Plan) NeedsSnapshot() bool {
-	if p.Create || p.before.meta == nil {
+	if p.Create || p.before.cluster == nil {
 		return false
 	}
-	return p.etcdMayRoll || minorOf(p.before.apiVersion()) != minorOf(p.after.apiVersion()) ||
+	return p.etcdMayRoll || minorOf(p.before.cluster.API().Version) != minorOf(p.after.cluster.API().Version) ||
 		slices.ContainsFunc(p.Groups, func(g Group) bool { return g.Role == stack.Etcd && g.replacesNodes() }) ||
 		slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.Type == cfn.Volume })
 }
 
 func (g Group) replacesNodes() bool { return g.Action == Roll || g.Action == Replace }
+
+func (g Group) getsNodes() bool { return g.replacesNodes() || g.Action == Create }

@@ -9,12 +9,11 @@ import (
 
 	"kube-aws/stack"
 	"kube-aws/stack/internal/cfn"
+	"kube-aws/stack/plan/internal/model"
 )
 
 // existence is the key of Metadata.Settings for a resource as a whole.
 const existence = "Resource"
-
-const undoPatch = "undo the change in overrides/patches that causes this"
 
 func restore(setting, old string) string {
 	if old == "" {
@@ -42,7 +41,7 @@ func (p *Plan) restoring(refusal Refusal, property string) Refusal {
 	}
 	switch {
 	case refusal.Setting == "":
-		refusal.Remedy = undoPatch
+		refusal.Remedy = model.UndoPatch
 		return refusal
 	case refusal.Setting == "etcd.subnets":
 		refusal.Remedy = "keep the members where they are: set etcd.subnets in cluster.yaml to " + refusal.Old
@@ -62,7 +61,12 @@ func (p *Plan) origin(id, property string) (string, string) {
 	if p.before.setting(id, property) != "etcd.subnets" {
 		return id, property
 	}
-	memberInterface := p.before.Resources[strings.Replace(id, "Volume", "Interface", 1)]
+	memberInterface := p.before.Resources[id]
+	for _, member := range p.before.meta.Members {
+		if member.Volume == id {
+			memberInterface = p.before.Resources[member.Interface]
+		}
+	}
 	for _, subnet := range cfn.References(memberInterface.Properties["SubnetId"]) {
 		after, stays := p.after.Resources[subnet.Resource]
 		if !stays {
@@ -82,24 +86,15 @@ func (s *side) setting(id, property string) string {
 	return s.meta.Settings[id][property]
 }
 
-// subnetName gives a subnet's name in cluster.yaml, if it has one.
-func (s *side) subnetName(id string) string {
-	_, name, _ := strings.Cut(s.setting(id, existence), "[")
-	return strings.TrimSuffix(name, "]")
-}
-
 // etcdSubnets says where the members are, since etcd.subnets is often left to its default.
 func (s *side) etcdSubnets() string {
 	var places []string
-	for _, id := range sortedKeys(s.Resources, nil) {
-		if s.Resources[id].Type != cfn.Interface || s.setting(id, "SubnetId") == "" {
-			continue
-		}
-		subnet := s.Resources[id].Properties["SubnetId"]
+	for _, member := range s.meta.Members {
+		subnet := s.Resources[member.Interface].Properties["SubnetId"]
 		place := cfn.Text(subnet)
 		for _, reference := range cfn.References(subnet) {
 			zone := cfn.Text(s.Resources[reference.Resource].Properties["AvailabilityZone"])
-			place = cmp.Or(s.subnetName(reference.Resource), reference.Resource) + " in " + zone
+			place = s.cluster.SubnetName(reference.Resource) + " in " + zone
 		}
 		places = append(places, place)
 	}

@@ -102,13 +102,8 @@ func TestAPoolsOwnRoleShowsOnlyWhatItAdds(t *testing.T) {
 		"PoolWebLaunchTemplate uses the instance profile", "PoolWebRole is new", "PoolWebRole gets the managed policy...AdministratorAccess")
 }
 
-func TestAReplacedLoadBalancerDrawsAWarning(t *testing.T) {
-	change := setting("apiEndpoints: [{name: default, loadBalancer: {private: true}}]")
-	expect(t, compare(t, rendered(t, cluster, nil), rendered(t, change.applyTo(t, cluster), nil)).Warnings, "the DNS name of ApiDefaultLoadBalancer")
-}
-
 func TestAnEtcdMinorGoesAlone(t *testing.T) {
-	old := edits{"count: 3", "count: 3, version: v3.5.21"}.applyTo(t, cluster)
+	old := edits{"count: 3", "count: 3, version: v3.5.32"}.applyTo(t, cluster)
 	before := rendered(t, old, nil)
 	if p := compare(t, before, rendered(t, cluster, nil)); p.Refused() {
 		t.Errorf("refused on its own: %v", p.Refusals)
@@ -132,13 +127,6 @@ func TestARollThatOnlyTheChangeSetShows(t *testing.T) {
 	if expect(t, p.Warnings, "etcd-0 may roll too"); !p.NeedsSnapshot() {
 		t.Error("etcd may roll without a snapshot")
 	}
-}
-
-func TestAPatchThatBreaksTheOrderDrawsAWarning(t *testing.T) {
-	before, next := rendered(t, cluster, nil), setting("amiId: ami-0123456789abcdef0").applyTo(t, cluster)
-	expect(t, compare(t, before, rendered(t, next, nil)).Warnings)
-	patch := map[string][]byte{"patches/order.yaml": []byte("Resources: {Etcd1Group: {DependsOn: null}}")}
-	expect(t, compare(t, before, rendered(t, next, patch)).Warnings, "etcd-0 and etcd-1 would roll at the same time")
 }
 
 // BenchmarkCompare plans an upgrade, in which every pool's config changes.

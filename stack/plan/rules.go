@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"kube-aws/stack/plan/internal/model"
 )
 
 // The rules that nothing lifts, as the JSON report names them.
@@ -12,22 +14,29 @@ const (
 	ruleRemove       = "remove-protected"
 	ruleSubnetInUse  = "subnet-in-use"
 	ruleShrink       = "shrink-volume"
-	ruleEtcdData     = "etcd-data"
+	ruleEtcdData     = model.EtcdData
 	ruleEtcdMembers  = "etcd-members"
 	ruleEtcdVersion  = "etcd-version"
 	ruleKubernetes   = "kubernetes-version"
-	ruleFixedSetting = "fixed-setting"
+	ruleFixedSetting = model.FixedSetting
 	ruleForeign      = "foreign-stack"
 	ruleTransform    = "transform"
 )
 
-// The rules about availability.
+// The rules about availability, besides the model's.
 const (
-	ruleKubeletSkew = "kubelet-skew"
+	ruleKubeletSkew   = "kubelet-skew"
+	ruleComponentSkew = "component-skew"
+	ruleVolumeGrowth  = "volume-growth"
 )
 
 // AllowableRules lists the rules that Options.Allow can lift: those about availability.
-func AllowableRules() []string { return []string{ruleKubeletSkew} }
+func AllowableRules() []string {
+	return []string{
+		model.APIAccess, model.APIExposure, model.APIName, ruleComponentSkew, model.EtcdQuorum, ruleKubeletSkew,
+		model.Network, model.Permissions, model.Start, model.Conflict, model.Trust, ruleVolumeGrowth,
+	}
+}
 
 func firmRules() []string {
 	return []string{

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +67,8 @@ func worthKeeping(t *testing.T, rendered stack.Rendered) map[string][]byte {
 		shipped[string(content)] = true
 	}
 	kept := maps.Clone(rendered)
+	// This digest changes with any shipped file, whether or not the cluster uses it.
+	kept[stack.TemplateFile] = regexp.MustCompile(`(?m)^ +BuiltinFiles: .*\n`).ReplaceAll(kept[stack.TemplateFile], nil)
 	maps.DeleteFunc(kept, func(path string, content []byte) bool {
 		return strings.HasSuffix(path, ".ign") || strings.HasSuffix(path, ".kubeconfig") ||
 			strings.Contains(path, "/addons/") || shipped[string(content)]

@@ -195,3 +195,40 @@ func encode(value any) string {
 	text, _ := json.Marshal(value) // what JSON gave, JSON takes
 	return string(text)
 }
+
+// Target gives the reference that a value is, if it is one and nothing more.
+func Target(value any) (Reference, bool) {
+	text, _ := value.(string)
+	target, opened := strings.CutPrefix(text, openReference)
+	if !opened || strings.Index(target, closeSymbol) != len(target)-1 || target == "" {
+		return Reference{}, false
+	}
+	resource, attribute, _ := strings.Cut(target[:len(target)-1], ".")
+	return Reference{resource, attribute}, true
+}
+
+// Rename copies a value, with each reference pointing at the resource that rename gives.
+func Rename(value any, rename func(id string) string) any {
+	switch value := value.(type) {
+	case string:
+		parts := strings.Split(value, openReference)
+		for i, part := range parts[1:] {
+			end := min(strings.Index(part+".", "."), strings.Index(part+closeSymbol, closeSymbol))
+			parts[i+1] = rename(part[:end]) + part[end:]
+		}
+		return strings.Join(parts, openReference)
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = Rename(item, rename)
+		}
+		return list
+	case map[string]any:
+		mapping := make(map[string]any, len(value))
+		for key, item := range value {
+			mapping[key] = Rename(item, rename)
+		}
+		return mapping
+	}
+	return value
+}

@@ -17,6 +17,7 @@ Metadata:
       Vpc: {CidrBlock: vpcCIDR}
       SubnetA: {CidrBlock: "subnets[a].instanceCIDR", AvailabilityZone: "subnets[a].availabilityZone", Resource: "subnets[a]"}
       SubnetSpare: {Resource: "subnets[spare]"}
+      SubnetWeb: {Resource: "subnets[web]"}
       Etcd0Volume: {Size: etcd.dataVolume.size, AvailabilityZone: etcd.subnets}
 Parameters:
   WorkerCredentialsVersion: {Type: String}

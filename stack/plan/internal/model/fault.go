@@ -1,0 +1,121 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kube-aws/stack"
+)
+
+// The guard's rules under which faults fall.
+const (
+	// EtcdData and FixedSetting can never be allowed.
+	EtcdData     = "etcd-data"
+	FixedSetting = "fixed-setting"
+
+	EtcdQuorum  = "etcd-quorum"
+	Network     = "node-network"
+	Permissions = "node-permissions"
+	Start       = "node-start"
+	APIAccess   = "api-access"
+	APIName     = "api-name"
+	APIExposure = "api-exposure"
+	Trust       = "trust"
+	Conflict    = "resource-conflict"
+	// Doubt is no rule: its faults are warnings.
+	Doubt = ""
+)
+
+// Fault is something that a cluster needs and lacks. It reads "Who could not Need: Cause".
+// One with no Need is told by its Cause alone.
+type Fault struct {
+	Rule        string
+	Who, Need   string
+	Cause       string
+	Resource    string
+	Remedy      string
+	Setting     string
+	Old         string
+	role        stack.Role
+	subnet      string
+	whileMixing bool
+}
+
+// obstacle is why something cannot work. The zero value is no obstacle.
+type obstacle struct{ cause, resource string }
+
+func because(resource, format string, arguments ...any) obstacle {
+	return obstacle{fmt.Sprintf(format, arguments...), resource}
+}
+
+func (o obstacle) exists() bool { return o.cause != "" }
+
+type faults []Fault
+
+// add notes what keeps a group from something, if anything does.
+func (f *faults) add(rule string, g *Group, need string, o obstacle) {
+	f.addIn("", rule, g, need, o)
+}
+
+func (f *faults) addIn(subnet, rule string, g *Group, need string, o obstacle) {
+	if o.exists() {
+		*f = append(*f, Fault{Rule: rule, Who: g.Name, Need: need, Cause: o.cause, Resource: o.resource, role: g.Role, subnet: subnet})
+	}
+}
+
+// Faults lists what cannot work in the cluster as it stands.
+func (c *Cluster) Faults() []Fault {
+	return slices.Concat(c.startFaults(), c.permissionFaults(), c.networkFaults(), c.orderFaults())
+}
+
+// Judge lists what holds before an update and would stop holding, during it or after it.
+func Judge(before, after *Cluster, update Update) []Fault {
+	found := after.Faults()
+	mixed := between(before, after, update.Replaced)
+	lasting := keysOf(found)
+	for _, fault := range mixed.networkFaults() {
+		if fault.whileMixing = true; !lasting[fault.key()] {
+			found = append(found, fault)
+		}
+	}
+	if len(found) > 0 {
+		// What seems broken today evidently works by means that are not in the template.
+		known := keysOf(before.Faults())
+		found = slices.DeleteFunc(found, func(f Fault) bool { return known[f.key()] })
+	}
+	if port := after.apiPort(); port != before.apiPort() {
+		// The flag has a refusal of its own, which says what to do.
+		found = slices.DeleteFunc(found, func(f Fault) bool { return strings.Contains(f.Cause, " "+strconv.Itoa(port)) })
+	}
+	for i := range found {
+		advise(&found[i], before, after)
+	}
+	return slices.Concat(programChanges(before, after), found, mixed.conflicts(before, after), nameChanges(before, after, update),
+		serviceChanges(before, after), after.rollFaults(update))
+}
+
+// Update is what the templates alone do not tell the model.
+type Update struct {
+	// Replaced holds the logical ids of resources that get a successor, and Rolling the names of groups that get new nodes.
+	Replaced, Rolling map[string]bool
+	// OldCertificate and NewCertificate are the names in the API server's certificate, or nil where not known.
+	OldCertificate, NewCertificate []string
+}
+
+// key leaves the group's name out, so that a new or renamed pool is measured by the pools that run.
+type key struct {
+	role         stack.Role
+	need, subnet string
+}
+
+func (f Fault) key() key { return key{f.role, f.Need, f.subnet} }
+
+func keysOf(found []Fault) map[key]bool {
+	keys := map[key]bool{}
+	for _, fault := range found {
+		keys[fault.key()] = true
+	}
+	return keys
+}

@@ -1,0 +1,298 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kube-aws/stack"
+	"kube-aws/stack/internal/cfn"
+	"kube-aws/stack/internal/podnetwork"
+)
+
+// place is a host and all the groups of one role that have nodes there: a hundred pools are mostly three places.
+type place struct {
+	host
+	role   stack.Role
+	groups []*Group
+}
+
+func (c *Cluster) places() []*place {
+	var places []*place
+	known := map[string]*place{}
+	for _, g := range c.Groups {
+		if g.properties["MaxSize"] == "0" {
+			continue
+		}
+		for _, h := range g.hosts {
+			key := strings.Join(append([]string{string(g.Role), h.subnet, strconv.FormatBool(h.public)}, h.firewalls...), " ")
+			if known[key] == nil {
+				known[key] = &place{host: h, role: g.Role}
+				places = append(places, known[key])
+			}
+			known[key].groups = append(known[key].groups, g)
+		}
+	}
+	return places
+}
+
+func (f *faults) addAt(p *place, rule, need string, o obstacle) {
+	if o.exists() {
+		for _, g := range p.groups {
+			f.addIn(p.subnet, rule, g, need, o)
+		}
+	}
+}
+
+// networkFaults follows each connection that the cluster depends on.
+func (c *Cluster) networkFaults() []Fault {
+	var found faults
+	n, places := c.net(), c.places()
+	for _, from := range places {
+		n.checkEgress(&found, from)
+		n.checkNodeAPI(&found, from)
+		n.checkEtcd(&found, from)
+		for _, to := range places {
+			n.checkNodes(&found, from, to)
+		}
+	}
+	n.checkEndpoints(&found)
+	if o := n.foreignResolvers(); o.exists() {
+		// A resolver of the user's own may pass such names on to the VPC's.
+		rule := Network
+		if slices.ContainsFunc(idsOf(c.template.Resources[o.resource].Properties["DomainNameServers"]), mayBePrivate) {
+			rule = Doubt
+		}
+		found.add(rule, &Group{Group: stack.Group{Name: "nodes"}}, "look up the API and etcd", o)
+	}
+	return found
+}
+
+func mayBePrivate(server string) bool {
+	address, err := netip.ParseAddr(server)
+	return err != nil || address.IsPrivate() || address.IsLinkLocalUnicast()
+}
+
+// publicHosts are known to lie outside any VPC. Any other may be a mirror within it.
+var publicHosts = []string{"dl.k8s.io", "github.com", "artifacts.k8s.io", "registry.k8s.io", "ghcr.io", "public.ecr.aws", "docker.io", "quay.io"}
+
+// publicSource names a public host from which the group's nodes get a program or an image.
+func (g *Group) publicSource() string {
+	for _, host := range publicHosts {
+		for _, address := range g.downloads {
+			if strings.HasPrefix(address, "https://"+host+"/") {
+				return host
+			}
+		}
+		for _, program := range g.programs {
+			// containerd can be told of a mirror for a registry.
+			if strings.HasPrefix(program.source, host+"/") && len(g.paths("/etc/containerd/certs.d/")) == 0 {
+				return host
+			}
+		}
+	}
+	return ""
+}
+
+func (n *network) checkEgress(found *faults, from *place) {
+	_, unresolved := n.resolve("s3." + n.Meta.Region + ".amazonaws.com")
+	filtered := cmp.Or(unresolved, n.leaves(from.host, internet, https))
+	out := cmp.Or(filtered, n.wayOut(from.host))
+	// Ignition fetches the config before any proxy is set up.
+	if n.s3Endpoints[n.tables[from.subnet]] != "" {
+		found.addAt(from, Network, "reach S3", filtered)
+	} else if !n.hasInterfaceEndpoint("s3") || n.Meta.ExistingVPC != "" {
+		found.addAt(from, Network, "reach S3", out)
+	}
+	for _, g := range from.groups {
+		if !out.exists() && len(n.zones) < 2 {
+			return
+		}
+		source := g.publicSource()
+		_, shadowed := n.resolve(source)
+		if o := cmp.Or(out, shadowed); o.exists() && !g.mentions("https_proxy=") {
+			if source != "" {
+				found.addIn(from.subnet, Network, g, "download programs and images", o)
+			}
+			if slices.ContainsFunc(append([]string{"cloudformation:"}, g.calls...), func(call string) bool {
+				service, _, _ := strings.Cut(call, ":")
+				return !n.hasInterfaceEndpoint(service)
+			}) {
+				found.addIn(from.subnet, Network, g, "call AWS", out)
+			}
+		}
+	}
+}
+
+// endpointOf gives the host and port of a URL.
+func endpointOf(address string) (string, traffic) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", https
+	}
+	port, _ := strconv.Atoi(cmp.Or(parsed.Port(), "443"))
+	return strings.ToLower(parsed.Hostname()), traffic{"tcp", port}
+}
+
+// servers lists the URLs by which a group's own clients reach the API.
+func (g *Group) servers() []string {
+	servers := []string{g.env["API_SERVER"], g.kubeconfig(g.programs[kubelet].flag("bootstrap-kubeconfig")).server}
+	for _, name := range []string{proxy, controllerManager, scheduler} {
+		servers = append(servers, cmp.Or(g.programs[name].flag("master"), g.kubeconfig(g.programs[name].flag("kubeconfig")).server))
+	}
+	slices.Sort(servers)
+	return slices.DeleteFunc(slices.Compact(servers), func(server string) bool { return server == "" })
+}
+
+func (c *Cluster) internalAPI() string {
+	return "https://api." + strings.ToLower(c.Meta.ClusterName) + ".internal"
+}
+
+func (n *network) checkNodeAPI(found *faults, from *place) {
+	if from.role == stack.Etcd {
+		return
+	}
+	checked := map[string]obstacle{}
+	for _, g := range from.groups {
+		servers := g.servers()
+		if g.Files == nil && g.Role == stack.Worker {
+			servers = []string{n.internalAPI()}
+		}
+		for _, server := range servers {
+			if _, done := checked[server]; !done {
+				checked[server] = n.toAPI(from, server)
+			}
+			found.addIn(from.subnet, Network, g, "reach the API", checked[server])
+		}
+	}
+	if from.role == stack.Controller {
+		// A controller's own programs use loopback, but it is not healthy until this balancer says so.
+		o := n.toAPI(from, n.internalAPI())
+		rule := Network
+		if strings.Contains(o.cause, "does not let in "+https.String()) {
+			rule = Doubt
+		}
+		found.addAt(from, rule, "reach the API", o)
+	}
+}
+
+func (n *network) toAPI(from *place, server string) obstacle {
+	name, t := endpointOf(server)
+	if address, err := netip.ParseAddr(name); name == "localhost" || err == nil && address.IsLoopback() {
+		if api := n.controllers().programs[apiServer]; from.role == stack.Controller && api != nil && api.port() != strconv.Itoa(t.port) {
+			return because("", "the API server listens on port %s, and its clients use %s", api.port(), server)
+		}
+		return obstacle{}
+	}
+	r, o := n.resolve(name)
+	if r.id == "" {
+		return o
+	}
+	if n.properties(r.target, cfn.LoadBalancer) == nil {
+		return because(r.id, "%s does not point %s at a load balancer of the stack", r.id, name)
+	}
+	if n.template.Resources[r.target].Properties["Scheme"] != "internal" {
+		return because(r.target, "%s is not internal, so nodes would come to it from public addresses that it does not let in", r.target)
+	}
+	for _, to := range n.balancerHosts(r.target) {
+		if o := n.blocked(from.host, to, t); o.exists() {
+			return o
+		}
+	}
+	if zones := n.unservedZones(r.target); len(zones) > 0 {
+		return cmp.Or(n.forwards(r.target, t), lacksZones(r.target, zones))
+	}
+	return n.forwards(r.target, t)
+}
+
+// checkEtcd follows the API servers' and the members' connections to each member.
+func (n *network) checkEtcd(found *faults, from *place) {
+	for _, g := range from.groups {
+		rule, need, listener, addresses := Network, "reach etcd", "listen-client-urls", g.programs[apiServer].list("etcd-servers")
+		if g.Role == stack.Etcd {
+			rule, need, listener, addresses = EtcdQuorum, "reach the other members", "listen-peer-urls", g.peers()
+		} else if g.Role == stack.Worker {
+			return
+		}
+		for _, address := range addresses {
+			found.addIn(from.subnet, rule, g, need, n.toMember(from, g, address, listener))
+		}
+	}
+}
+
+// peers lists the peer URLs of all members.
+func (g *Group) peers() []string {
+	var addresses []string
+	for _, member := range g.programs[etcd].list("initial-cluster") {
+		_, address, _ := strings.Cut(member, "=")
+		addresses = append(addresses, address)
+	}
+	return addresses
+}
+
+// memberAt finds the member that answers to a name.
+func (c *Cluster) memberAt(name string) *Group {
+	for _, member := range c.Groups {
+		if own, _ := endpointOf(member.programs[etcd].flag("initial-advertise-peer-urls")); member.Role == stack.Etcd && own == name {
+			return member
+		}
+	}
+	return nil
+}
+
+func (n *network) toMember(from *place, g *Group, address, listener string) obstacle {
+	name, t := endpointOf(address)
+	member := n.memberAt(name)
+	r, o := n.resolve(name)
+	switch {
+	case member == nil || r.id == "":
+		return o
+	case r.target == "" || r.target != member.Interface():
+		return because(r.id, "%s does not point %s at the network interface of %s", r.id, name, member.Name)
+	case !slices.ContainsFunc(member.programs[etcd].list(listener), func(listening string) bool {
+		own, port := endpointOf(listening)
+		return strings.HasPrefix(listening, "https://") && (own == "0.0.0.0" || own == "::") && port == t
+	}):
+		return because("", "%s is not among the addresses in etcd's --%s", fmt.Sprint("https://0.0.0.0:", t.port), listener)
+	case !strings.HasPrefix(address, "https://"):
+		return because("", "etcd serves only TLS, and %s is not that", address)
+	case member.Name == g.Name:
+		return obstacle{}
+	}
+	for _, to := range member.hosts {
+		// Members ask each other's client port whether they are healthy.
+		if o := cmp.Or(n.blocked(from.host, to, t), n.blocked(from.host, to, traffic{"tcp", 2379})); o.exists() {
+			return o
+		}
+	}
+	return obstacle{}
+}
+
+// checkNodes follows what passes between nodes with a kubelet.
+func (n *network) checkNodes(found *faults, from, to *place) {
+	if from.role == stack.Etcd || to.role == stack.Etcd {
+		return
+	}
+	check := func(need string, t traffic) {
+		if o := n.blocked(from.host, to.host, t); o.exists() {
+			found.addAt(from, Network, need+" on "+string(to.role)+"s", o)
+		}
+	}
+	check("reach the kubelets", traffic{"tcp", 10250})
+	if port := podnetwork.Named(n.Meta.NetworkPlugin).VXLANPort; port != 0 {
+		check("reach pods", traffic{"udp", port})
+	}
+	if to.role == stack.Controller {
+		// The Service named kubernetes sends pods straight to a controller.
+		check("reach the API server", traffic{"tcp", n.apiPort()})
+	}
+}
+
+func (c *Cluster) apiPort() int {
+	port, _ := strconv.Atoi(cmp.Or(c.controllers().programs[apiServer].flag("secure-port"), "6443"))
+	return port
+}

@@ -1,0 +1,280 @@
+package plan_test
+
+import (
+	"encoding/base64"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"kube-aws/stack"
+	"kube-aws/stack/internal/cfn"
+	"kube-aws/stack/plan"
+)
+
+var mutationSeed = flag.Uint64("mutation-seed", 1, "chooses among like resources, such as etcd's members, and among new values")
+
+// harmlessClass excuses the mutations whose names it matches.
+type harmlessClass struct {
+	pattern, reason string
+}
+
+// noticed says whether the plan refuses, warns or shows wider access.
+func noticed(p *plan.Plan) bool {
+	return len(p.Access) > 0 || slices.ContainsFunc(verdict(p), func(line string) bool { return !strings.Contains(line, "may find nothing to do") })
+}
+
+// judgeQuiet fails for a quiet mutation that no class excuses, and for a class that excuses none.
+func judgeQuiet(t *testing.T, total int, quiet []string, classes []harmlessClass) {
+	t.Helper()
+	t.Logf("%d mutations, of which %d pass quietly", total, len(quiet))
+	for _, class := range classes {
+		pattern, before := regexp.MustCompile(class.pattern), len(quiet)
+		if quiet = slices.DeleteFunc(quiet, pattern.MatchString); len(quiet) == before {
+			t.Errorf("no mutation needs the class %q", class.reason)
+		}
+		t.Logf("%3d harmless: %s", before-len(quiet), class.reason)
+	}
+	if slices.Sort(quiet); len(quiet) > 0 {
+		t.Errorf("the guard must notice these, or they must join a harmless class:\n%s", strings.Join(quiet, "\n"))
+	}
+}
+
+// mutation removes or alters one part of one resource.
+type mutation struct {
+	deployed *plan.Plan
+	id       string
+	// change is nil to remove the resource.
+	change func() cfn.Resource
+}
+
+func (m mutation) plan() *plan.Plan {
+	resources := m.deployed.DeployedResources()
+	if m.change != nil {
+		resources[m.id] = m.change()
+		return m.deployed.WithResources(resources)
+	}
+	// Rendering refuses a reference to nothing, so a patch would have to take those out too.
+	delete(resources, m.id)
+	for id, resource := range resources {
+		resource.Properties, resource.Attributes = cfn.Map(unhooked(resource.Properties, m.id)), cfn.Map(unhooked(resource.Attributes, m.id))
+		resources[id] = resource
+	}
+	return m.deployed.WithResources(resources)
+}
+
+func unhooked(value any, id string) any {
+	switch value := value.(type) {
+	case map[string]any:
+		kept := map[string]any{}
+		for key, item := range value {
+			if item = unhooked(item, id); item != nil {
+				kept[key] = item
+			}
+		}
+		return kept
+	case []any:
+		kept := []any{}
+		for _, item := range value {
+			if item = unhooked(item, id); item != nil {
+				kept = append(kept, item)
+			}
+		}
+		return kept
+	}
+	if value == id || slices.ContainsFunc(cfn.References(value), func(r cfn.Reference) bool { return r.Resource == id }) {
+		return nil
+	}
+	return value
+}
+
+// eachPart visits all parts of a value. with gives the whole value with another in that part's place, or none for nil.
+func eachPart(path string, value any, with func(any) any, visit func(path string, value any, with func(any) any)) {
+	if path != "" {
+		visit(path, value, with)
+	}
+	for _, key := range slices.Sorted(maps.Keys(cfn.Map(value))) {
+		eachPart(strings.TrimPrefix(path+"."+key, "."), cfn.At(value, key), func(other any) any {
+			changed := maps.Clone(cfn.Map(value))
+			if changed[key] = other; other == nil {
+				delete(changed, key)
+			}
+			return with(changed)
+		}, visit)
+	}
+	list, _ := value.([]any)
+	for i, item := range list {
+		name := cfn.Text(cfn.At(item, "Key")) + cfn.Text(cfn.At(item, "Sid")) + cfn.Text(cfn.At(item, "PolicyName"))
+		eachPart(path+"["+name+"]", item, func(other any) any {
+			changed := slices.Clone(list)
+			changed[i] = other
+			return with(slices.DeleteFunc(changed, func(item any) bool { return item == nil }))
+		}, visit)
+	}
+}
+
+// altered gives a value that a person might put in another's place.
+func altered(random *rand.Rand, value any, resources map[string]cfn.Resource) string {
+	text := value.(string)
+	if target, ok := cfn.Target(value); ok {
+		others := slices.DeleteFunc(slices.Sorted(maps.Keys(resources)), func(id string) bool {
+			return kindOf(id) == kindOf(target.Resource) || resources[id].Type != resources[target.Resource].Type
+		})
+		if len(others) == 0 {
+			return text
+		}
+		other := others[random.IntN(len(others))]
+		return cfn.Rename(value, func(string) string { return other }).(string)
+	}
+	if number, ok := cfn.Int(value); ok && number >= 0 {
+		return fmt.Sprint(number + 1 + random.IntN(3))
+	}
+	if strings.HasPrefix(text, cfn.Base64Prefix) {
+		return cfn.Base64Prefix + "#!/bin/sh"
+	}
+	if regexp.MustCompile(`^[0-9.]+/\d+$`).MatchString(text) {
+		return "192.168.7.0/24"
+	}
+	for pair := range slices.Chunk([]string{
+		"true", "false", "Allow", "Deny", "tcp", "udp", "TCP", "UDP", "HTTPS", "HTTP", "-1", "icmp", "internal", "internet-facing",
+		"enabled", "disabled", "required", "optional", "network", "application", "instance", "ip", "A", "AAAA", "Delete", "Retain",
+	}, 2) {
+		if i := slices.Index(pair, text); i >= 0 {
+			return pair[1-i]
+		}
+	}
+	if strings.HasPrefix(text, "/") {
+		return text + "x"
+	}
+	return "other" + strings.TrimSuffix(text, "*") + "x"
+}
+
+var namedID = regexp.MustCompile(`^(Etcd)\d+(.*)$|^(NatGateway).*?(Address)?$|^(Subnet(?:Public|Private)?).*?(Association|RouteTable|Route)?$|` +
+	`^(Pool).*?(Group|LaunchTemplate|Role|Profile)$|^(Api).*?(LoadBalancer|TargetGroup|SecurityGroup|Listener|Record)$|^(ControllerAllowsApiFromApi).*$`)
+
+// kindOf is alike for resources that differ only in their member, zone, pool or endpoint.
+func kindOf(id string) string {
+	if match := namedID.FindStringSubmatch(id); match != nil {
+		return strings.Join(match[1:], "")
+	}
+	return id
+}
+
+func goldenMutations(t *testing.T, random *rand.Rand) map[string][]mutation {
+	configs, err := filepath.Glob("../render/testdata/*/cluster.yaml")
+	if err != nil || len(configs) == 0 {
+		t.Fatalf("no golden clusters: %v", err)
+	}
+	// This one has three zones and members, and hides nothing in an existing VPC. The others add what it lacks.
+	slices.SortStableFunc(configs, func(a, b string) int {
+		return strings.Count(b, "highly-available") - strings.Count(a, "highly-available")
+	})
+	mutations := map[string][]mutation{}
+	for _, config := range configs {
+		text, err := os.ReadFile(config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		deployed, err := plan.Deployed(rendered(t, string(text), nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		resources := deployed.DeployedResources()
+		expect(t, verdict(deployed.WithResources(resources)))
+		for _, id := range slices.Sorted(maps.Keys(resources)) {
+			add := func(name string, change func() cfn.Resource) {
+				name = strings.ReplaceAll(name, "/"+deployed.Cluster+"]", "/NAME]")
+				if earlier := mutations[name]; earlier == nil || earlier[0].deployed == deployed {
+					mutations[name] = append(earlier, mutation{deployed, id, change})
+				}
+			}
+			add("remove "+kindOf(id), nil)
+			resource := resources[id]
+			whole := map[string]any{"Properties": resource.Properties}
+			maps.Copy(whole, resource.Attributes)
+			eachPart("", whole, func(changed any) any { return changed }, func(path string, value any, with func(any) any) {
+				to := func(other any) func() cfn.Resource {
+					return func() cfn.Resource {
+						attributes := cfn.Map(with(other))
+						changed := cfn.Resource{Type: resource.Type, Properties: cfn.Map(attributes["Properties"]), Attributes: attributes}
+						delete(attributes, "Properties")
+						return changed
+					}
+				}
+				if path = kindOf(id) + "." + strings.TrimPrefix(path, "Properties."); !strings.HasSuffix(path, ".Properties") {
+					add("remove "+path, to(nil))
+				}
+				if _, isText := value.(string); isText {
+					if other := altered(random, value, resources); other != value {
+						add("alter "+path, to(other))
+					}
+				}
+			})
+		}
+	}
+	return mutations
+}
+
+func TestEveryMutationOfTheTemplatesIsJudged(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(*mutationSeed, 0))
+	mutations := goldenMutations(t, random)
+	var quiet []string
+	for _, name := range slices.Sorted(maps.Keys(mutations)) {
+		if alike := mutations[name]; !noticed(alike[random.IntN(len(alike))].plan()) {
+			quiet = append(quiet, name)
+		}
+	}
+	judgeQuiet(t, len(mutations), quiet, harmlessInTemplates)
+}
+
+var flagLine = regexp.MustCompile(`(?m)^.*--([a-z-]+)=([^"\n]*).*\n`)
+
+func TestEveryMutationOfTheBuiltInFlagsIsJudged(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(*mutationSeed, 0))
+	before := edit{}.side(t)
+	var quiet []string
+	var total int
+	for _, program := range []struct{ name, group, path string }{
+		{"etcd", fmt.Sprint("etcd-", random.IntN(3)), "/etc/etcd/etcd.flags"},
+		{"kube-apiserver", "controller", apiServerPod},
+		{"kube-controller-manager", "controller", "/etc/kubernetes/manifests/kube-controller-manager.yaml"},
+		{"kube-scheduler", "controller", schedulerPod},
+	} {
+		text := string(before.Rendered["nodes/"+program.group+program.path])
+		lines := flagLine.FindAllStringSubmatch(text, -1)
+		if len(lines) < 5 {
+			t.Fatalf("%s has only the flags %q", program.name, lines)
+		}
+		for _, match := range lines {
+			line, name, value := match[0], match[1], match[2]
+			for verb, other := range map[string]string{"remove": "", "alter": strings.Replace(line, "="+value, "="+altered(random, value, nil), 1)} {
+				total++
+				if !noticed(compare(t, before, withNodeFile(t, before, program.group, program.path, text, strings.Replace(text, line, other, 1)))) {
+					quiet = append(quiet, verb+" "+program.name+" --"+name)
+				}
+			}
+		}
+	}
+	judgeQuiet(t, total, quiet, harmlessFlags)
+}
+
+// withNodeFile changes one group's file as an override would, without the cost of a render.
+func withNodeFile(t *testing.T, side plan.Side, group, path, old, content string) plan.Side {
+	t.Helper()
+	if old == content {
+		t.Fatalf("%s stays as it is", path)
+	}
+	files, name := maps.Clone(side.Rendered), stack.NodeConfigFile(group)
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	files[name] = []byte(edits{encode(old), encode(content)}.applyTo(t, string(files[name])))
+	files[stack.TemplateFile] = []byte(edits{stack.Hash(side.Rendered[name]), stack.Hash(files[name])}.applyTo(t, string(files[stack.TemplateFile])))
+	return plan.Side{Rendered: files}
+}
