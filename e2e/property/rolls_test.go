@@ -37,7 +37,7 @@ func TestThePlanRollsWhatTheStandInRolls(t *testing.T) {
 			offline, online := plannedRolls(t, dir, "--against", previous), plannedRolls(t, dir)
 
 			account.ResetCalls()
-			kubeAWS(t, dir, "update", "stack", "--yes", "--skip-snapshot")
+			kubeAWS(t, dir, "update", "stack", "--yes", "--skip-snapshot", "--allow", "volume-growth")
 			var rolled []string
 			if slices.ContainsFunc(account.Calls(), func(call standin.Call) bool { return call.Action == "ExecuteChangeSet" }) {
 				rolled = slices.Sorted(slices.Values(account.Rolled("generated")))
@@ -84,7 +84,7 @@ func kubeAWS(t *testing.T, dir string, arguments ...string) string {
 func plannedRolls(t *testing.T, dir string, arguments ...string) (resources []string) {
 	t.Helper()
 	var p plan.Plan
-	if err := json.Unmarshal([]byte(kubeAWS(t, dir, append([]string{"diff", "--output", "json"}, arguments...)...)), &p); err != nil {
+	if err := json.Unmarshal([]byte(kubeAWS(t, dir, append([]string{"diff", "--output", "json", "--allow", "volume-growth"}, arguments...)...)), &p); err != nil {
 		t.Fatal(err)
 	}
 	for _, group := range p.Groups {

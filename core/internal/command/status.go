@@ -59,7 +59,11 @@ type groupStatus struct {
 }
 
 func showStatus(r *remote, s *deploy.Stack) error {
-	c, meta := r.cli, s.Metadata
+	c := r.cli
+	meta, err := r.Running(c.Context, s)
+	if err != nil {
+		return err
+	}
 	now := status{
 		FormatVersion: 1, Cluster: meta.ClusterName, Region: meta.Region, Status: s.Status, Endpoint: s.Endpoint,
 		KubernetesVersion: meta.KubernetesVersion, EtcdVersion: meta.EtcdVersion,
@@ -69,8 +73,12 @@ func showStatus(r *remote, s *deploy.Stack) error {
 	if err != nil {
 		return err
 	}
+	kubelets := map[string]string{}
+	for _, g := range meta.Groups {
+		kubelets[g.Name] = g.KubernetesVersion
+	}
 	for _, g := range groups {
-		now.Groups = append(now.Groups, groupStatus{g.Name, g.KubernetesVersion, g.Min, g.Max, g.Desired, g.InService, g.Current})
+		now.Groups = append(now.Groups, groupStatus{g.Name, kubelets[g.Name], g.Min, g.Max, g.Desired, g.InService, g.Current})
 	}
 	deployed, err := r.DeployedCredentials(c.Context, s)
 	if err != nil {
