@@ -93,7 +93,7 @@ func (ch *Change) fillParameters(ctx context.Context) error {
 		} `yaml:"Parameters"`
 	}
 	if err := yaml.Unmarshal(ch.after.Rendered[stack.TemplateFile], &template); err != nil {
-		return fmt.Errorf("read the template's Parameters: %w", err)
+		return fmt.Errorf("could not read the template's Parameters: %w", err)
 	}
 	values := ch.after.Parameters
 	values[stack.AssetBucketParameter] = ch.bucket.Name
@@ -153,7 +153,7 @@ func (ch *Change) Maintain(ctx context.Context) error {
 		return err
 	}
 	if restored {
-		ch.client.note("The stack lacked its policy, or a part of it; it has it again")
+		ch.client.note("Restored the stack policy, which was missing or incomplete")
 	}
 	return ch.upload(ctx)
 }

@@ -149,7 +149,7 @@ func (ch *Change) createChangeSet(ctx context.Context, request *cloudformation.C
 		// The call may have worked and lost its reply.
 		found, _ := c.cfn.DescribeChangeSet(ctx, &cloudformation.DescribeChangeSetInput{StackName: request.StackName, ChangeSetName: &name})
 		if found == nil || aws.ToString(found.Description) != *request.Description {
-			return nil, fmt.Errorf("create change set %s: %w", name, err)
+			return nil, fmt.Errorf("could not create change set %s: %w", name, err)
 		}
 		ch.changeSet = &changeSet{name: name, stackID: aws.ToString(found.StackId)}
 	}
@@ -170,7 +170,7 @@ func (c *Client) describeChangeSet(ctx context.Context, set *changeSet) (whole *
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read change set %s: %w", set.name, err)
+		return nil, fmt.Errorf("could not read change set %s: %w", set.name, err)
 	}
 	set.id = aws.ToString(whole.ChangeSetId)
 	return whole, nil
@@ -196,7 +196,7 @@ func (ch *Change) Discard(ctx context.Context) {
 		err = c.deleteEmptyStack(ctx, set.stackID)
 	}
 	if err != nil {
-		c.warn("could not clear away change set %s, which does no harm where it is: %s", set.name, awsapi.Brief(err))
+		c.warn("could not delete change set %s, which is harmless and can stay: %s", set.name, awsapi.Brief(err))
 	}
 }
 

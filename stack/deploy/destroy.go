@@ -81,7 +81,7 @@ func (t *Teardown) findStack(ctx context.Context) (err error) {
 		return err
 	}
 	if t.stack.Busy() && strings.HasPrefix(t.stack.Status, "UPDATE") {
-		return fmt.Errorf("stack %s is %s and cannot be deleted yet; let that end, or cancel it with `kube-aws recover`", c, t.stack.Status)
+		return fmt.Errorf("stack %s is %s and cannot be deleted yet. Wait until the update has finished, or cancel it with `kube-aws recover`", c, t.stack.Status)
 	}
 	t.described, t.cluster.VPC = &t.stack.described, t.stack.Metadata.ExistingVPC
 	resources, err := c.resources(ctx, t.stack.id)
@@ -160,7 +160,7 @@ func (t *Teardown) deleteStack(ctx context.Context) error {
 		if protected {
 			t.protectAgain(ctx)
 		}
-		return fmt.Errorf("%w\nThe stack was not deleted. Put that right, then run `kube-aws destroy` again", err)
+		return fmt.Errorf("%w\nThe stack was not deleted. Fix the cause, then run `kube-aws destroy` again", err)
 	}
 	err := t.deleteOnce(ctx)
 	if err == nil || errors.Is(err, ErrDetached) {

@@ -26,14 +26,14 @@ type Drift struct {
 func (c *Client) DetectDrift(ctx context.Context, s *Stack) ([]Drift, error) {
 	started, err := c.cfn.DetectStackDrift(ctx, &cloudformation.DetectStackDriftInput{StackName: &s.id})
 	if err != nil {
-		return nil, fmt.Errorf("start drift detection: %w", err)
+		return nil, fmt.Errorf("could not start drift detection: %w", err)
 	}
 	var state *cloudformation.DescribeStackDriftDetectionStatusOutput
 	if err := awsapi.Poll(ctx, 30*time.Minute, func() (_ bool, err error) {
 		state, err = c.cfn.DescribeStackDriftDetectionStatus(ctx, &cloudformation.DescribeStackDriftDetectionStatusInput{StackDriftDetectionId: started.StackDriftDetectionId})
 		return err == nil && state.DetectionStatus != types.StackDriftDetectionStatusDetectionInProgress, err
 	}); err != nil {
-		return nil, fmt.Errorf("wait for drift detection: %w", err)
+		return nil, fmt.Errorf("could not wait for drift detection: %w", err)
 	}
 	pages := cloudformation.NewDescribeStackResourceDriftsPaginator(c.cfn, &cloudformation.DescribeStackResourceDriftsInput{
 		StackName:                       &s.id,
@@ -41,7 +41,7 @@ func (c *Client) DetectDrift(ctx context.Context, s *Stack) ([]Drift, error) {
 	})
 	drifts, err := awsapi.All(ctx, pages, driftsOf)
 	if err != nil {
-		return nil, fmt.Errorf("read the drift: %w", err)
+		return nil, fmt.Errorf("could not read the drift: %w", err)
 	}
 	if state.DetectionStatus == types.StackDriftDetectionStatusDetectionFailed {
 		reason := aws.ToString(state.DetectionStatusReason)

@@ -59,7 +59,7 @@ func (s *Stack) mailbox() *mailbox.Mailbox {
 	return box
 }
 
-var errEtcdNeverRan = errors.New("no etcd member of this stack has ever reported to its bucket")
+var errEtcdNeverRan = errors.New("etcd has never run in this stack: no member has left its marker in the bucket")
 
 // TakeSnapshot has etcd's leader save a snapshot, and gives its name.
 func (c *Client) TakeSnapshot(ctx context.Context, s *Stack) (string, error) {
@@ -85,7 +85,7 @@ func (c *Client) VerifySnapshot(ctx context.Context, s *Stack, name string) (Sna
 	}
 	snapshot := all[i]
 	if strings.Trim(snapshot.Name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-") != "" {
-		return Snapshot{}, fmt.Errorf("rename snapshot %q: members take only letters, digits, dots, hyphens and underscores", snapshot.Name)
+		return Snapshot{}, fmt.Errorf("the snapshot's name %q may have only letters, digits, dots, hyphens and underscores; rename it in S3", snapshot.Name)
 	}
 	body, err := s.bucket.Stream(ctx, snapshotPrefix(s.Metadata)+snapshot.Name)
 	if err != nil {
@@ -96,10 +96,10 @@ func (c *Client) VerifySnapshot(ctx context.Context, s *Stack, name string) (Sna
 	_, err = io.CopyN(sum, body, snapshot.Bytes-sha256.Size)
 	trailer, trailerErr := io.ReadAll(io.LimitReader(body, sha256.Size))
 	if err = errors.Join(err, trailerErr); err != nil {
-		return Snapshot{}, fmt.Errorf("read %s: %w", snapshot.URI, err)
+		return Snapshot{}, fmt.Errorf("could not read %s: %w", snapshot.URI, err)
 	}
 	if !bytes.Equal(sum.Sum(nil), trailer) {
-		return Snapshot{}, fmt.Errorf("snapshot %s is damaged: it does not end in its own SHA-256; etcd is untouched, so choose another", snapshot.Name)
+		return Snapshot{}, fmt.Errorf("snapshot %s is damaged: its checksum does not match. Nothing was changed; choose another snapshot", snapshot.Name)
 	}
 	return snapshot, nil
 }
@@ -109,7 +109,7 @@ func (c *Client) Restore(ctx context.Context, s *Stack, snapshot Snapshot) error
 	if status, err := c.status(ctx, s.id); err != nil {
 		return err
 	} else if strings.HasSuffix(status, "_IN_PROGRESS") {
-		return fmt.Errorf("the stack is %s and may be replacing etcd's members; let that end, or cancel it with `kube-aws recover`", status)
+		return fmt.Errorf("the stack is %s and may be replacing etcd's members. Wait until it has finished, or cancel the update with `kube-aws recover`", status)
 	}
 	return s.mailbox().Restore(ctx, snapshot.Name, func(phase string) { c.note("Restoring: %s", phase) })
 }

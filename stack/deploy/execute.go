@@ -116,7 +116,7 @@ func (ch *Change) snapshot(ctx context.Context) error {
 	case errors.Is(err, errEtcdNeverRan):
 		ch.client.warn("going on without a snapshot: %v", err)
 	case err != nil:
-		return fmt.Errorf("etcd gave no snapshot, so the update did not start (--skip-snapshot goes without one):\n%w", err)
+		return fmt.Errorf("the update did not start, because etcd took no snapshot (pass --skip-snapshot to update without one):\n%w", err)
 	default:
 		ch.client.note("Saved snapshot %s", name)
 	}
@@ -131,6 +131,6 @@ func (ch *Change) allowSubnetRemoval(ctx context.Context) error {
 	keep := slices.DeleteFunc(slices.Sorted(maps.Keys(resources)), func(id string) bool {
 		return aws.ToString(resources[id].ResourceType) != "AWS::EC2::Subnet" || slices.Contains(ch.Plan.RemovedSubnets, id)
 	})
-	ch.client.note("Letting the stack policy pass the removal of %s, for this update only", strings.Join(ch.Plan.RemovedSubnets, ", "))
+	ch.client.note("Changing the stack policy so that this update, and no later one, may remove %s", strings.Join(ch.Plan.RemovedSubnets, ", "))
 	return ch.client.liftPolicy(ctx, ch.stack.id, keep)
 }

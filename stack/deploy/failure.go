@@ -18,16 +18,16 @@ import (
 
 // explain says how an operation ended, its first real cause, and what to do next.
 func (o *Operation) explain(ctx context.Context, story *events.Story) error {
-	what, next := "The operation failed", "`kube-aws recover` explains the stack's state and takes the way out."
+	what, next := "The operation failed", "Run `kube-aws recover`, which explains the stack's state and offers to fix it."
 	switch types.StackStatus(story.Ended) {
 	case types.StackStatusUpdateRollbackComplete:
-		what, next = "The update failed and was rolled back", "The cluster runs its previous configuration. Mend the cause and update again."
+		what, next = "The update failed and was rolled back", "The cluster runs its previous configuration. Fix the cause and update again."
 	case types.StackStatusUpdateRollbackFailed:
 		what = "The update failed, and so did its rollback"
 	case types.StackStatusRollbackComplete:
-		what, next = "The cluster could not be created", "`kube-aws recover` deletes the failed stack. Then mend the cause and run `kube-aws up` again."
+		what, next = "The cluster could not be created", "`kube-aws recover` deletes the failed stack. Then fix the cause and run `kube-aws up` again."
 	case types.StackStatusDeleteFailed:
-		what, next = "The stack could not be deleted", "Mend the cause and run `kube-aws destroy` again, or see `kube-aws recover`."
+		what, next = "The stack could not be deleted", "Fix the cause and run `kube-aws destroy` again, or see `kube-aws recover`."
 	}
 	lines := []string{fmt.Sprintf("%s (%s).", what, story.Ended)}
 	if len(story.Failures) == 0 {
@@ -75,7 +75,7 @@ func (o *Operation) culprit(ctx context.Context, failure events.Failure, since t
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("  its log: aws s3 cp %s -", s.bucket.URI(s.Metadata.LogKey(group.Role, instance))))
 	}
-	return append(lines, fmt.Sprintf("  if it left none: aws ec2 get-console-output --region %s --instance-id %s --output text", o.client.local.Region, instance))
+	return append(lines, fmt.Sprintf("  if there is no log: aws ec2 get-console-output --region %s --instance-id %s --output text", o.client.local.Region, instance))
 }
 
 func logFolder(meta *stack.Metadata, role stack.Role) string {

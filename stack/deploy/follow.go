@@ -52,7 +52,7 @@ func (c *Client) attach(ctx context.Context, stackID string, groups []stack.Grou
 		return events.Busy(status), err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read the stack's events: %w", err)
+		return nil, fmt.Errorf("could not read the stack's events: %w", err)
 	}
 	return &Operation{client: c, stackID: stackID, tail: tail, groups: groups}, nil
 }
@@ -61,7 +61,7 @@ func (c *Client) attach(ctx context.Context, stackID string, groups []stack.Grou
 func (c *Client) expect(ctx context.Context, stackID string, groups []stack.Group) (*Operation, error) {
 	tail, err := events.FromNow(ctx, c.cfn, stackID)
 	if err != nil {
-		return nil, fmt.Errorf("read the stack's events: %w", err)
+		return nil, fmt.Errorf("could not read the stack's events: %w", err)
 	}
 	return &Operation{client: c, stackID: stackID, tail: tail, groups: groups}, nil
 }
@@ -95,7 +95,7 @@ func (o *Operation) Wait(ctx context.Context) error {
 	case types.StackStatusCreateComplete, types.StackStatusUpdateComplete, types.StackStatusDeleteComplete, o.goal:
 		for _, leftover := range story.Failures {
 			if leftover.Status == string(types.ResourceStatusDeleteFailed) && story.Ended != string(types.StackStatusDeleteComplete) {
-				o.client.warn("%s (%s) left the stack but could not be deleted: %s", leftover.Resource, leftover.PhysicalID, leftover.Reason)
+				o.client.warn("%s (%s) is no longer part of the stack, but could not be deleted. Delete it yourself: %s", leftover.Resource, leftover.PhysicalID, leftover.Reason)
 			}
 		}
 	default:
@@ -103,7 +103,7 @@ func (o *Operation) Wait(ctx context.Context) error {
 	}
 	if !strings.HasPrefix(story.Ended, "DELETE") {
 		if err := o.client.tidy(ctx); err != nil {
-			return errors.Join(failure, fmt.Errorf("the stack reached %s, but a step after that failed, which `kube-aws update stack` will repeat: %w", story.Ended, err))
+			return errors.Join(failure, fmt.Errorf("the stack reached %s, but a follow-up step failed. Run `kube-aws update stack` to repeat it: %w", story.Ended, err))
 		}
 	}
 	return failure
@@ -140,7 +140,7 @@ func (o *Operation) stillRunning(ctx context.Context, lastSign *time.Time) (bool
 	case events.Busy(status):
 		*lastSign = time.Now()
 	case time.Since(*lastSign) > 3*eventLag:
-		return false, fmt.Errorf("it is %s, but its events do not show how the operation ended", status)
+		return false, fmt.Errorf("the stack is %s, but its events do not show how the operation ended", status)
 	}
 	return false, nil
 }

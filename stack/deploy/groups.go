@@ -43,7 +43,7 @@ func (c *Client) Groups(ctx context.Context, s *Stack) ([]Group, error) {
 			return page.AutoScalingGroups
 		})
 		if err != nil {
-			return nil, fmt.Errorf("read the Auto Scaling groups: %w", err)
+			return nil, fmt.Errorf("could not read the Auto Scaling groups: %w", err)
 		}
 		all = append(all, found...)
 	}
@@ -113,7 +113,7 @@ func (c *Client) shrink(ctx context.Context, groups []Group) error {
 		if _, err := c.autoscaling().SetDesiredCapacity(ctx, &autoscaling.SetDesiredCapacityInput{
 			AutoScalingGroupName: group.live.AutoScalingGroupName, DesiredCapacity: group.live.MinSize,
 		}); err != nil {
-			return fmt.Errorf("scale %s in: %w", group.Name, err)
+			return fmt.Errorf("could not scale in %s: %w", group.Name, err)
 		}
 	}
 	return nil

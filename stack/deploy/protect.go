@@ -28,14 +28,14 @@ func (c *Client) liftPolicy(ctx context.Context, stackID string, keep []string) 
 func (c *Client) editPolicy(ctx context.Context, stackID string, edit func(live string, rendered []byte) (string, error)) (changed bool, err error) {
 	live, err := c.cfn.GetStackPolicy(ctx, &cloudformation.GetStackPolicyInput{StackName: &stackID})
 	if err != nil {
-		return false, fmt.Errorf("read the stack policy: %w", err)
+		return false, fmt.Errorf("could not read the stack policy: %w", err)
 	}
 	policy, err := edit(aws.ToString(live.StackPolicyBody), c.files[stack.PolicyFile])
 	if policy == "" || err != nil {
 		return false, err
 	}
 	if _, err := c.cfn.SetStackPolicy(ctx, &cloudformation.SetStackPolicyInput{StackName: &stackID, StackPolicyBody: &policy}); err != nil {
-		return false, fmt.Errorf("set the stack policy: %w", err)
+		return false, fmt.Errorf("could not set the stack policy: %w", err)
 	}
 	return true, nil
 }

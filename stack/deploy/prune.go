@@ -34,7 +34,7 @@ type Unused struct {
 // younger than age; and everything of etcd's.
 func (c *Client) FindUnused(ctx context.Context, s *Stack, age time.Duration) (*Unused, error) {
 	if err := s.updatable(); err != nil {
-		return nil, fmt.Errorf("a rollback may need older assets, so nothing is pruned: %w", err)
+		return nil, fmt.Errorf("nothing was pruned, because a rollback may still need the older objects: %w", err)
 	}
 	objects, err := s.bucket.Versions(ctx, s.Metadata.AssetPrefix+"/")
 	if err != nil {
@@ -74,7 +74,7 @@ func (c *Client) references(ctx context.Context, s *Stack) (string, error) {
 	texts := slices.AppendSeq([]string{string(s.template), stack.Hash(s.template)}, maps.Values(s.parameters))
 	waiting, err := c.changeSets(ctx, s.id)
 	if err != nil {
-		return "", fmt.Errorf("list the change sets: %w", err)
+		return "", fmt.Errorf("could not list the change sets: %w", err)
 	}
 	for _, summary := range waiting {
 		if summary.Status == types.ChangeSetStatusFailed || strings.HasPrefix(string(summary.ExecutionStatus), "EXECUTE_") {
@@ -97,7 +97,7 @@ func (c *Client) references(ctx context.Context, s *Stack) (string, error) {
 	for _, group := range groups {
 		userData, err := c.userData(ctx, group)
 		if err != nil {
-			return "", fmt.Errorf("read the launch templates of %s: %w", group.Name, err)
+			return "", fmt.Errorf("could not read the launch templates of %s: %w", group.Name, err)
 		}
 		texts = append(texts, userData...)
 	}

@@ -74,14 +74,14 @@ func (r *Remedy) choose(skip []string) {
 	r.goal = types.StackStatusUpdateRollbackComplete
 	switch types.StackStatus(r.stack.Status) {
 	case types.StackStatusUpdateInProgress:
-		r.Explanation = "An update is running; `kube-aws update stack` follows it. Cancelling rolls it back, which replaces the nodes that were already updated."
+		r.Explanation = "An update is running; `kube-aws update stack` shows its progress. Cancelling rolls it back, which replaces the nodes that were already updated."
 		r.Action = "Cancel the update"
 		r.call = func(ctx context.Context, token *string) error {
 			_, err := cfn.CancelUpdateStack(ctx, &cloudformation.CancelUpdateStackInput{StackName: id, ClientRequestToken: token})
 			return err
 		}
 	case types.StackStatusUpdateRollbackFailed:
-		r.Explanation = "An update failed, and its rollback stopped; no update can start until it ends. Mend what stopped it, or have it pass over a resource with --skip, which leaves that one different from the template."
+		r.Explanation = "An update failed, and so did its rollback. No update can start until the rollback has finished. Fix the cause first, or skip the failed resource with --skip; a skipped resource no longer matches the template."
 		r.Action = "Continue the rollback"
 		r.call = func(ctx context.Context, token *string) error {
 			_, err := cfn.ContinueUpdateRollback(ctx, &cloudformation.ContinueUpdateRollbackInput{StackName: id, ClientRequestToken: token, ResourcesToSkip: skip})
@@ -97,16 +97,16 @@ func (r *Remedy) choose(skip []string) {
 		r.Explanation = "The first create failed. Such a stack cannot be updated; once it is deleted, `kube-aws up` can try again. Nodes' logs stay in the bucket."
 		r.Action, r.call = "Delete the failed stack", remove
 	case types.StackStatusDeleteFailed:
-		r.Explanation = "A delete stopped. `kube-aws destroy` clears what Kubernetes made and tries again; --skip leaves a resource behind in the account."
+		r.Explanation = "The stack could not be deleted. `kube-aws destroy` deletes what Kubernetes made in the VPC and tries again; --skip leaves a resource behind in the account."
 		r.Action, r.call = "Delete the stack again", remove
 	case types.StackStatusUpdateRollbackComplete:
-		r.Explanation = "The last update failed and was rolled back. The stack is usable: mend the cause and run `kube-aws update stack`."
+		r.Explanation = "The last update failed and was rolled back. The stack is usable: fix the cause and run `kube-aws update stack`."
 	case types.StackStatusCreateInProgress:
 		r.Explanation = "The cluster is being created. That cannot be cancelled, but `kube-aws destroy` deletes it."
 	default:
 		r.Explanation = "The stack is in order; there is nothing to recover."
 		if r.stack.Busy() {
-			r.Explanation = "CloudFormation is still at work, and this step cannot be cancelled; it has to end first."
+			r.Explanation = "CloudFormation is still at work, and this step cannot be cancelled. Wait until it has finished."
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (c *Client) unprotect(ctx context.Context, described *types.Stack) error {
 		return nil
 	}
 	if err := c.setTerminationProtection(ctx, aws.ToString(described.StackId), false); awsapi.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("lift termination protection: %w", err)
+		return fmt.Errorf("could not lift termination protection: %w", err)
 	}
 	described.EnableTerminationProtection = aws.Bool(false)
 	return nil

@@ -105,7 +105,7 @@ func (c *Client) describe(ctx context.Context, nameOrID string) (*types.Stack, e
 	case awsapi.NotFound(err), err == nil && (len(out.Stacks) == 0 || out.Stacks[0].StackStatus == types.StackStatusDeleteComplete):
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("look for stack %s: %w", c, err)
+		return nil, fmt.Errorf("could not look for stack %s: %w", c, err)
 	}
 	return &out.Stacks[0], nil
 }
@@ -125,7 +125,7 @@ func (c *Client) template(ctx context.Context, stackID string, changeSet *string
 		StackName: &stackID, ChangeSetName: changeSet, TemplateStage: types.TemplateStageOriginal,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read the template of stack %s: %w", c, err)
+		return nil, fmt.Errorf("could not read the template of stack %s: %w", c, err)
 	}
 	return []byte(aws.ToString(out.TemplateBody)), nil
 }
@@ -137,7 +137,7 @@ func (c *Client) resources(ctx context.Context, stackID string) (map[string]type
 		return page.StackResourceSummaries
 	})
 	if err != nil {
-		return nil, fmt.Errorf("list the resources of stack %s: %w", c, err)
+		return nil, fmt.Errorf("could not list the resources of stack %s: %w", c, err)
 	}
 	byID := map[string]types.StackResourceSummary{}
 	for _, resource := range all {
@@ -154,9 +154,9 @@ func (s *Stack) updatable() error {
 		return nil
 	}
 	if s.Busy() {
-		return fmt.Errorf("stack %s is %s; `kube-aws update stack` follows that to its end", s.Metadata.ClusterName, s.Status)
+		return fmt.Errorf("stack %s is %s; wait until it has finished (`kube-aws update stack` shows its progress)", s.Metadata.ClusterName, s.Status)
 	}
-	return fmt.Errorf("stack %s is %s; `kube-aws recover` explains that and takes the way out", s.Metadata.ClusterName, s.Status)
+	return fmt.Errorf("stack %s is %s; run `kube-aws recover`, which explains this state and offers to fix it", s.Metadata.ClusterName, s.Status)
 }
 
 // fingerprint changes whenever a plan made against the stack may no longer hold.

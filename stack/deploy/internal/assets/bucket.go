@@ -59,7 +59,7 @@ func (b *Bucket) Stream(ctx context.Context, key string) (io.ReadCloser, error) 
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", b.URI(key), err)
+		return nil, fmt.Errorf("could not read %s: %w", b.URI(key), err)
 	}
 	return out.Body, nil
 }
@@ -78,7 +78,7 @@ func (b *Bucket) Get(ctx context.Context, key string) ([]byte, error) {
 			return content, nil
 		}
 		if attempt == 3 {
-			return nil, fmt.Errorf("read %s: %w", b.URI(key), err)
+			return nil, fmt.Errorf("could not read %s: %w", b.URI(key), err)
 		}
 	}
 }
@@ -98,7 +98,7 @@ func (b *Bucket) Put(ctx context.Context, asset Asset) error {
 		return err
 	}, func(err error) bool { return awsapi.Is(err, "NoSuchKey") })
 	if err != nil {
-		return fmt.Errorf("write %s: %w", b.URI(asset.Key), err)
+		return fmt.Errorf("could not write %s: %w", b.URI(asset.Key), err)
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func (b *Bucket) List(ctx context.Context, prefix string) ([]Object, error) {
 		return objects
 	})
 	if err != nil {
-		return nil, fmt.Errorf("list %s: %w", b.URI(prefix), err)
+		return nil, fmt.Errorf("could not list %s: %w", b.URI(prefix), err)
 	}
 	return objects, nil
 }
@@ -131,7 +131,7 @@ func (b *Bucket) Versions(ctx context.Context, prefix string) ([]Object, error) 
 		return objects
 	})
 	if awsapi.IgnoreNotFound(err) != nil {
-		return nil, fmt.Errorf("list %s: %w", b.URI(prefix), err)
+		return nil, fmt.Errorf("could not list %s: %w", b.URI(prefix), err)
 	}
 	return objects, nil
 }
@@ -144,7 +144,7 @@ func (b *Bucket) Delete(ctx context.Context, objects ...Object) error {
 			in.VersionId = &object.Version
 		}
 		if _, err := b.client.DeleteObject(ctx, in); awsapi.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("delete %s: %w", b.URI(object.Key), err)
+			return fmt.Errorf("could not delete %s: %w", b.URI(object.Key), err)
 		}
 		return nil
 	})

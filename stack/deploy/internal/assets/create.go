@@ -57,7 +57,7 @@ func (b *Bucket) Ensure(ctx context.Context) error {
 	if awsapi.Denied(err) || awsapi.Is(err, "BucketAlreadyExists") {
 		return fmt.Errorf("bucket %s belongs to another account, or you may not set it up; name one of your own as s3URI in cluster.yaml: %w", b.Name, err)
 	} else if err != nil {
-		return fmt.Errorf("set up bucket %s: %w", b.Name, err)
+		return fmt.Errorf("could not set up bucket %s: %w", b.Name, err)
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func (b *Bucket) rightlyEncrypted(ctx context.Context, asset Asset) (bool, error
 		return err
 	})
 	if err != nil {
-		return false, fmt.Errorf("look at %s: %w", b.URI(asset.Key), err)
+		return false, fmt.Errorf("could not look at %s: %w", b.URI(asset.Key), err)
 	}
 	stored := aws.ToString(out.SSEKMSKeyId) // always a key's ARN, never an alias
 	return stored == b.kmsKey || stored != "" && strings.Contains(b.kmsKey, ":alias/"), nil

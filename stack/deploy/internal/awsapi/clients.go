@@ -39,7 +39,7 @@ func Open(ctx context.Context, region, profile string, mfaCode func(device strin
 			"Run the command on a terminal, or sign in first: `aws configure export-credentials --format env` prints the variables to set")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the AWS configuration: %w", err)
+		return nil, fmt.Errorf("could not read the AWS configuration: %w", err)
 	}
 	if trace != nil {
 		cfg.APIOptions = append(cfg.APIOptions, traceTo(trace))

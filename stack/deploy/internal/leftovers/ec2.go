@@ -63,7 +63,7 @@ func (c Cluster) Volumes(ctx context.Context, detached bool) ([]Item, error) {
 		},
 		func(out *ec2.DescribeVolumesOutput) ([]types.Volume, *string) { return out.Volumes, out.NextToken })
 	if err != nil {
-		return nil, fmt.Errorf("list the persistent volumes: %w", err)
+		return nil, fmt.Errorf("could not list the persistent volumes: %w", err)
 	}
 	var items []Item
 	for _, volume := range all {

@@ -30,7 +30,7 @@ func (i Item) String() string { return i.Kind + " " + i.Name }
 // Delete removes the item. One that is gone already is no error.
 func (i Item) Delete(ctx context.Context) error {
 	if err := awsapi.IgnoreNotFound(i.remove(ctx)); err != nil {
-		return fmt.Errorf("delete %s: %w", i, err)
+		return fmt.Errorf("could not delete %s: %w", i, err)
 	}
 	return nil
 }
@@ -44,7 +44,7 @@ func (c Cluster) Network(ctx context.Context) ([]Item, error) {
 	for _, find := range []func(context.Context) ([]Item, error){c.classicBalancers, c.balancers, c.securityGroups} {
 		items, err := find(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("list what Kubernetes made in %s: %w", c.VPC, err)
+			return nil, fmt.Errorf("could not list what Kubernetes made in %s: %w", c.VPC, err)
 		}
 		all = append(all, items...)
 	}

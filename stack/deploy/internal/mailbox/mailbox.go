@@ -48,7 +48,7 @@ func (m *Mailbox) Snapshot(ctx context.Context) (string, error) {
 	if _, action, err := m.pending(ctx); err != nil {
 		return "", err
 	} else if action == "prepare" || action == "commit" {
-		return "", errors.New("a restore is under way or was interrupted; let it end, or run `kube-aws etcd restore` again")
+		return "", errors.New("a restore is under way or was interrupted. Wait until it has finished, or run `kube-aws etcd restore` again")
 	}
 	id := newID()
 	defer m.withdraw(ctx, id)
@@ -70,7 +70,7 @@ func (m *Mailbox) Snapshot(ctx context.Context) (string, error) {
 func (m *Mailbox) Restore(ctx context.Context, snapshot string, phase func(string)) error {
 	id := newID()
 	failed := func(r reply) bool { return r.verdict != "ok" }
-	phase("every member verifies the snapshot and unpacks it beside its data")
+	phase("every member verifies the snapshot and unpacks it next to its current data")
 	replies, err := m.ask(ctx, id, "prepare", snapshot, restoreTime, failed)
 	if err = errors.Join(err, m.dissent(replies)); err != nil {
 		m.withdraw(ctx, id)
@@ -80,7 +80,7 @@ func (m *Mailbox) Restore(ctx context.Context, snapshot string, phase func(strin
 	replies, err = m.ask(ctx, id, "commit", snapshot, restoreTime, func(reply) bool { return false })
 	if err = errors.Join(err, m.dissent(replies)); err != nil {
 		// The order stays, so that a member that is late still follows the others.
-		return fmt.Errorf("the restore is not confirmed; members keep their old data aside, and `kube-aws etcd restore` can be run again:\n%w", err)
+		return fmt.Errorf("not every member confirmed the restore. Each keeps a copy of its old data, and it is safe to run `kube-aws etcd restore` again:\n%w", err)
 	}
 	m.withdraw(ctx, id)
 	return nil
@@ -113,12 +113,12 @@ func (m *Mailbox) ask(ctx context.Context, id, action, argument string, limit ti
 		}
 		posted, _, err := m.pending(ctx)
 		if err == nil && posted != id {
-			err = errors.New("someone else gave etcd an order in the meantime")
+			err = errors.New("someone else asked etcd for a snapshot or a restore at the same time; run the command again")
 		}
 		return false, err
 	})
 	if errors.Is(err, awsapi.ErrTimeout) {
-		err = fmt.Errorf("no reply from %s in %s; see `journalctl -u kube-aws-etcd-agent` there", strings.Join(silent, ", "), limit)
+		err = fmt.Errorf("no reply from %s in %s; see `journalctl -u kube-aws-etcd-agent` on that node", strings.Join(silent, ", "), limit)
 	}
 	return replies, err
 }

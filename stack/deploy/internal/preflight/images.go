@@ -38,7 +38,7 @@ func LatestImage(ctx context.Context, session *awsapi.Session, group stack.Group
 	})
 	what := fmt.Sprintf("%s %s image for %s in %s", group.OS, group.Channel, group.Architecture, session.Config.Region)
 	if err != nil {
-		return "", fmt.Errorf("look for a %s (amiId in cluster.yaml makes that needless): %w", what, err)
+		return "", fmt.Errorf("could not look up the newest %s (set amiId in cluster.yaml to skip this step): %w", what, err)
 	}
 	if len(out.Images) == 0 {
 		return "", fmt.Errorf("found no %s; run `kube-aws pin`, or set amiId in cluster.yaml", what)
@@ -67,7 +67,7 @@ func (c *checker) image(image types.Image, groups []stack.Group) {
 	id := aws.ToString(image.ImageId)
 	for _, group := range groups {
 		if string(image.Architecture) != architecture(group) {
-			c.problem("amiId: %s is for %s, and %s is %s", id, image.Architecture, group.Name, group.Architecture)
+			c.problem("amiId: %s is for %s, and %s is %s; choose an image of that architecture", id, image.Architecture, group.Name, group.Architecture)
 		}
 		c.rootVolume(image, group)
 	}
@@ -76,7 +76,7 @@ func (c *checker) image(image types.Image, groups []stack.Group) {
 		return
 	}
 	if removal := made.AddDate(0, flatcarMonths, 0); time.Now().AddDate(0, noticeMonths, 0).After(removal) {
-		c.warn("Flatcar removes an image nine months after its release, which for %s (%s) is %s; no instance can launch from it then: %s",
+		c.warn("Flatcar removes an image nine months after its release, which for %s (%s) is %s. After that no node can launch from it, so %s",
 			id, groupNames(groups), removal.Format(time.DateOnly), pinNewer)
 	}
 }

@@ -34,7 +34,7 @@ func (c *checker) instanceTypes(ctx context.Context) error {
 		name := string(info.InstanceType)
 		for _, group := range users[name] {
 			if cpu := info.ProcessorInfo; cpu != nil && !slices.Contains(cpu.SupportedArchitectures, types.ArchitectureType(architecture(group))) {
-				c.problem("instanceType: %s cannot run %s, which is %s", name, group.Name, group.Architecture)
+				c.problem("instanceType: %s cannot run %s, whose architecture is %s", name, group.Name, group.Architecture)
 			}
 		}
 		delete(users, name)

@@ -19,13 +19,13 @@ func (d Deployment) read() (resources, error) {
 	}
 	source, err := cfn.Parse(d.Template)
 	if err != nil {
-		return nil, fmt.Errorf("read the template: %w", err)
+		return nil, fmt.Errorf("could not read the template: %w", err)
 	}
 	values := map[string]string{"AWS::Region": d.Metadata.Region, "AWS::StackName": d.Metadata.ClusterName}
 	maps.Copy(values, d.Parameters)
 	template, err := source.Resolve(values)
 	if err != nil {
-		return nil, fmt.Errorf("read the template: %w", err)
+		return nil, fmt.Errorf("could not read the template: %w", err)
 	}
 	return template.Resources, nil
 }

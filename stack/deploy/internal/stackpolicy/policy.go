@@ -141,10 +141,10 @@ type document struct{ Statement []statement }
 func parseBoth(live string, rendered []byte) (have, want []statement, err error) {
 	var theirs, ours document
 	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(live), "{}")), &theirs); err != nil {
-		return nil, nil, fmt.Errorf("read the stack's policy: %w", err)
+		return nil, nil, fmt.Errorf("could not read the stack's policy: %w", err)
 	}
 	if err := json.Unmarshal(rendered, &ours); err != nil {
-		return nil, nil, fmt.Errorf("read the rendered policy.json: %w", err)
+		return nil, nil, fmt.Errorf("could not read the rendered policy.json: %w", err)
 	}
 	return theirs.Statement, ours.Statement, nil
 }
