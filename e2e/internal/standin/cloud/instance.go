@@ -28,6 +28,7 @@ const (
 type instance struct {
 	Instance
 	group    *Group
+	profile  template.Tree
 	settings string
 	launched time.Time
 	busy     bool // a call to the Launcher is under way
@@ -80,7 +81,7 @@ func (c *Cloud) launch(g *Group) bool {
 
 func (c *Cloud) newInstance(g *Group, data template.Tree) *instance {
 	id, source := c.world.ID("i"), launchTemplateOf(g.Properties)
-	i := &instance{group: g, settings: g.LaunchSettings(), launched: time.Now(), Instance: Instance{
+	i := &instance{group: g, profile: data.Tree("IamInstanceProfile"), settings: g.LaunchSettings(), launched: time.Now(), Instance: Instance{
 		ID: id, Region: g.Region, Stack: g.Stack, Group: g.LogicalID, GroupName: g.ID, Zone: g.Region + "a",
 		ImageID: data.Text("ImageId"), InstanceType: data.Text("InstanceType"), UserData: userData(data),
 		Tags: instanceTags(g, data), Role: c.roleOf(data.Tree("IamInstanceProfile")), SecurityGroups: data.Texts("SecurityGroupIds"),

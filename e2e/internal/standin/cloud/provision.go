@@ -160,6 +160,12 @@ func (c *Cloud) configure(r *Resource, rollback bool) {
 			version = len(r.versions)
 		}
 		r.attributes["LatestVersionNumber"], r.attributes["DefaultVersionNumber"] = strconv.Itoa(version), "1"
+	case profileType: // running instances get its new role
+		for _, i := range c.instances {
+			if template.Mentions(i.profile, r.ID) {
+				i.Role = c.roleOf(i.profile)
+			}
+		}
 	case GroupType:
 		// Without a DesiredCapacity the live size stays, within the new bounds.
 		g := c.groups[r.ID]
