@@ -49,6 +49,17 @@ func Connect(ctx context.Context, files stack.Rendered, options Options) (*Clien
 	return &Client{files: files, local: local, options: options, session: session, cfn: cloudformation.NewFromConfig(session.Config)}, nil
 }
 
+// For gives a Client for another rendered stack, in any region, without signing in again.
+func (c *Client) For(files stack.Rendered) (*Client, error) {
+	local, err := stack.ParseMetadata(files[stack.TemplateFile])
+	if err != nil {
+		return nil, err
+	}
+	session := *c.session
+	session.Config.Region = local.Region
+	return &Client{files: files, local: local, options: c.options, session: &session, cfn: cloudformation.NewFromConfig(session.Config)}, nil
+}
+
 // Metadata is that of the rendered template.
 func (c *Client) Metadata() *stack.Metadata { return c.local }
 

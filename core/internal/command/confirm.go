@@ -27,16 +27,29 @@ func confirmByName(c *cli.Context, action, cluster string) error {
 
 // mayAsk fails where a question would wait for ever.
 func mayAsk(c *cli.Context) error {
-	if file, ok := c.App.Reader.(*os.File); c.Bool("yes") || ok && term.IsTerminal(int(file.Fd())) {
+	if c.Bool("yes") || hasTerminal(c) {
 		return nil
 	}
 	return errors.New("there is no terminal to ask on, so nothing was changed; pass --yes to go ahead")
+}
+
+func hasTerminal(c *cli.Context) bool {
+	file, ok := c.App.Reader.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func ask(c *cli.Context, prompt string, accepts func(answer string) bool) error {
 	if err := mayAsk(c); err != nil || c.Bool("yes") {
 		return err
 	}
+	if !accepts(readAnswer(c, prompt)) {
+		return errDeclined
+	}
+	return nil
+}
+
+// readAnswer gives "" after an interrupt.
+func readAnswer(c *cli.Context, prompt string) string {
 	fmt.Fprint(c.App.ErrWriter, prompt)
 	answers := make(chan string, 1)
 	go func() { // a read cannot be interrupted
@@ -45,11 +58,9 @@ func ask(c *cli.Context, prompt string, accepts func(answer string) bool) error 
 	}()
 	select {
 	case answer := <-answers:
-		if accepts(answer) {
-			return nil
-		}
+		return answer
 	case <-c.Done():
 		fmt.Fprintln(c.App.ErrWriter)
+		return ""
 	}
-	return errDeclined
 }

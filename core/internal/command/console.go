@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,6 +57,9 @@ func (k *console) session() *workflow.Session {
 	if c.Bool("aws-debug") {
 		s.Trace = k.errOut
 	}
+	if hasTerminal(c) {
+		s.MFACode = k.askMFACode
+	}
 	return s
 }
 
@@ -68,6 +72,15 @@ func (k *console) Review(p *plan.Plan) error {
 }
 
 func (k *console) Confirm(_ context.Context, question string) error { return confirm(k.cli, question) }
+
+// askMFACode holds back all other output, since a session may end in the middle of a deployment.
+func (k *console) askMFACode(device string) (code string, err error) {
+	k.redraw(func() { code = readAnswer(k.cli, "MFA code for "+device+": ") })
+	if code == "" {
+		return "", errors.New("no MFA code was given")
+	}
+	return code, nil
+}
 
 func (k *console) print(w io.Writer, line string) {
 	k.redraw(func() { fmt.Fprintln(w, line) })

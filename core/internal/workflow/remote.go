@@ -22,7 +22,12 @@ type Remote struct {
 
 // connect signs in to the region of a rendered stack. The folder must not be open.
 func (s *Session) connect(ctx context.Context, files stack.Rendered) (*Remote, error) {
-	client, err := deploy.Connect(ctx, files, deploy.Options{Profile: s.Profile, Trace: s.Trace, Note: s.Note, Warn: s.Warn, Progress: s.Progress})
+	if s.signedIn != nil {
+		client, err := s.signedIn.For(files)
+		return &Remote{client, s}, err
+	}
+	client, err := deploy.Connect(ctx, files, deploy.Options{Profile: s.Profile, MFACode: s.MFACode, Trace: s.Trace, Note: s.Note, Warn: s.Warn, Progress: s.Progress})
+	s.signedIn = client
 	return &Remote{client, s}, err
 }
 

@@ -41,12 +41,16 @@ type Session struct {
 
 	// Command is what the user typed, for advice to run it again.
 	Command string
+	// MFACode asks for the code of the device that an AWS profile names.
+	MFACode func(device string) (string, error)
 	// Waiting is told when another run holds a folder's lock.
 	Waiting func(dir string)
 	// Following is called as an operation starts to be followed, and its result at the end.
 	Following func() (stop func())
 	// ReviewsUnchanged has an update pass even an empty plan to Review.
 	ReviewsUnchanged bool
+
+	signedIn *deploy.Client // so that an MFA code is asked for only once
 }
 
 func (s *Session) notef(format string, args ...any) { s.Note(fmt.Sprintf(format, args...)) }

@@ -45,7 +45,9 @@ func Open(ctx context.Context, region, profile string, mfaCode func(device strin
 		cfg.APIOptions = append(cfg.APIOptions, traceTo(trace))
 	}
 	identity, err := sts.NewFromConfig(cfg).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
+	if Denied(err) { // anyone may ask who they are, so this is about the profile's role or its MFA code
+		return nil, fmt.Errorf("AWS did not let the profile assume its role: %s", Brief(err))
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot sign in to AWS; check the network, and AWS_PROFILE or the AWS_* variables: %w", err)
 	}
 	return &Session{Config: cfg, Account: aws.ToString(identity.Account)}, nil
