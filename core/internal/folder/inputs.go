@@ -48,15 +48,28 @@ func (f *Folder) Config() (cluster *config.Cluster, warnings []string, err error
 
 // Credentials reads the files under credentials/, by their names there. Without the folder it returns none.
 func (f *Folder) Credentials() (map[string][]byte, error) {
-	return readTree(f.Path(CredentialsDir), func(name string) bool {
+	return f.CredentialsExcept(func(string) bool { return false })
+}
+
+// CredentialsExcept is Credentials without reading the files that unwanted names.
+func (f *Folder) CredentialsExcept(unwanted func(name string) bool) (map[string][]byte, error) {
+	names, err := listTree(f.Path(CredentialsDir), func(name string) bool {
 		return name == ".git" || strings.HasPrefix(name, "..") // a mounted Kubernetes Secret's own entries
 	}, func(string, int64) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	return readFiles(f.Path(CredentialsDir), slices.DeleteFunc(names, unwanted))
 }
 
 // Overrides reads the files under overrides/, by their names there. Text gets LF
 // line ends, so that a CRLF checkout renders the same bytes.
 func (f *Folder) Overrides(cluster *config.Cluster) (map[string][]byte, error) {
-	files, err := readTree(f.Path(OverridesDir), litter, (&scale{folder: f, cluster: cluster}).admit)
+	names, err := listTree(f.Path(OverridesDir), litter, (&scale{folder: f, cluster: cluster}).admit)
+	if err != nil {
+		return nil, err
+	}
+	files, err := readFiles(f.Path(OverridesDir), names)
 	for name, content := range files {
 		files[name] = withLF(content)
 	}
@@ -92,12 +105,12 @@ func convertedByGit(content []byte) bool {
 	return controls <= len(content)/128 && bytes.Count(content, []byte("\r")) == lines && bytes.Count(content, []byte("\n")) == lines
 }
 
-// readTree follows symbolic links, by which clusters share files. It reads
-// nothing until admit has passed the name and size of every file and folder.
-func readTree(root string, skip func(name string) bool, admit func(name string, size int64) error) (map[string][]byte, error) {
-	files := map[string][]byte{}
+// listTree names the files under root, asking admit of each file and folder.
+// It follows symbolic links, by which clusters share files.
+func listTree(root string, skip func(name string) bool, admit func(name string, size int64) error) ([]string, error) {
+	var names []string
 	if _, err := os.Lstat(root); absent(err) {
-		return files, nil
+		return nil, nil
 	}
 	var visit func(name string, above []fs.FileInfo) error
 	visit = func(name string, above []fs.FileInfo) error {
@@ -107,7 +120,7 @@ func readTree(root string, skip func(name string) bool, admit func(name string, 
 		case err != nil:
 			return err
 		case info.Mode().IsRegular() && name != "":
-			files[name] = nil
+			names = append(names, name)
 			return admit(name, info.Size())
 		case !info.IsDir():
 			return fmt.Errorf("%s is neither a folder nor a plain file in one", path)
@@ -125,10 +138,13 @@ func readTree(root string, skip func(name string) bool, admit func(name string, 
 		}
 		return err
 	}
-	if err := visit("", nil); err != nil {
-		return nil, err
-	}
-	for name := range files {
+	err := visit("", nil)
+	return names, err
+}
+
+func readFiles(root string, names []string) (map[string][]byte, error) {
+	files := make(map[string][]byte, len(names))
+	for _, name := range names {
 		var err error
 		if files[name], err = os.ReadFile(under(root, name)); err != nil {
 			return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"strings"
 	"time"
 
@@ -25,11 +24,10 @@ func loadCredentials(f *folder.Folder) (*credentials.Bundle, error) {
 
 // LoadCertificates reads the bundle's public half, which is quicker and is all that a report needs.
 func LoadCertificates(f *folder.Folder) (*credentials.Bundle, error) {
-	files, err := f.Credentials()
+	files, err := f.CredentialsExcept(credentials.Secret)
 	if err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(files, func(name string, _ []byte) bool { return credentials.Secret(name) })
 	return loadBundle(f, files)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -70,6 +71,9 @@ func either(value *bool, yes, no string) []string {
 
 // asYAML gives nothing for an empty config.
 func (s *shared) asYAML(config types.Config) (string, error) {
+	if reflect.ValueOf(config).IsZero() {
+		return "", nil
+	}
 	outline, err := json.Marshal(config)
 	if text, known := s.shown[string(outline)]; known || err != nil {
 		return text, err
