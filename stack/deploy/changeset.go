@@ -41,6 +41,9 @@ func (ch *Change) Stage(ctx context.Context, name string) error {
 	if ch.Plan.Refused() {
 		return errRefused
 	}
+	if err := ch.checkTrust(ctx); err != nil {
+		return err
+	}
 	if ch.stack == nil && ch.meta.AssetBucket == "" {
 		if err := ch.bucket.Ensure(ctx); err != nil {
 			return err
