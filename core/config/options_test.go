@@ -23,6 +23,8 @@ func TestOptionsThatAVersionLacksDrawOneWarning(t *testing.T) {
 		{runs("v1.37.2") + "kubelet: {flags: {boot-id-file: /a}}", "kubelet v1.37.2 has no flag --boot-id-file and will not start with it; it was removed after 1.3"},
 		{runs("v1.37.2") + "kubelet: {featureGates: {SidecarContainers: true}}", "it was removed after 1.3"},
 		{runs("v1.37.2") + "x-a: &a {featureGates: {ControllerManagerReleaseLeaderElectionLockOnExit: true}}\nkubernetes: {scheduler: *a, controllerManager: *a}", "kube-scheduler v1.37.2 has no feature gate"},
+		{head + "etcd: {flags: {quota-backend-byte: 1, experimental-memory-mlock: true}}", `etcd v3.6.12 has no flag --quota-backend-byte and may not start with it; did you mean "quota-backend-bytes"?`},
+		{head + "etcd: {flags: {enable-v2: true}}", "has no flag --enable-v2"},
 		// Each group is held to its own version.
 		{runs("v1.34.3") + "kubelet: {featureGates: {EnvFiles: true}}\n" + onePool("kubernetesVersion: v1.33.4"), "kubelet.featureGates.EnvFiles: kubelet v1.33.4 has no"},
 	} {

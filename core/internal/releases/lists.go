@@ -63,9 +63,9 @@ func (l list) lacks(section, name string) bool {
 
 // FlagFault says why etcd or one of Kubernetes' programs would refuse a flag at a version, or "".
 func FlagFault(program, version, flag string) string {
-	product := "etcd"
+	product, outcome := "etcd", "may" // it passes over a few flags of etcd 2
 	if program != product {
-		product, flag = "kubernetes", strings.ReplaceAll(flag, "_", "-")
+		product, outcome, flag = "kubernetes", "will", strings.ReplaceAll(flag, "_", "-")
 	}
 	l := listOf(product, version)
 	if !l.lacks(program, flag) {
@@ -75,7 +75,7 @@ func FlagFault(program, version, flag string) string {
 	if stable, ok := strings.CutPrefix(flag, "experimental-"); ok && !l.lacks(program, stable) {
 		advice = suggest.Hint(stable, l.names[program])
 	}
-	return fmt.Sprintf("%s %s has no flag --%s and will not start with it%s", program, version, flag, advice)
+	return fmt.Sprintf("%s %s has no flag --%s and %s not start with it%s", program, version, flag, outcome, advice)
 }
 
 // GateFault says why a program of Kubernetes would refuse a feature gate's value at a version, or "".
