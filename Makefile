@@ -46,7 +46,6 @@ golden:
 
 generate:
 	go generate ./...
-	go test ./core/internal/command -run CommandReference -update
 
 # Asks real programs which flags, gates and settings they accept. PROGRAMS names a folder of them for each version.
 flaglists:

@@ -14,7 +14,7 @@ const WarningPeriod = 30 * 24 * time.Hour
 
 // Certificate is the public description of one certificate.
 type Certificate struct {
-	File      string    `json:"file"` // under Dir
+	File      string    `json:"file"` // under credentials/
 	Subject   string    `json:"subject"`
 	Issuer    string    `json:"issuer"`
 	Names     []string  `json:"names"`

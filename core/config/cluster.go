@@ -16,7 +16,7 @@ type Cluster struct {
 	S3URI       string            `yaml:"s3URI" format:"s3URI" doc:"Where templates, node configs, credentials and etcd snapshots go. Without it, up makes a bucket."`
 	KMSKeyARN   string            `yaml:"kmsKeyArn" format:"kmsKey" doc:"The KMS key that encrypts credentials in S3."`
 	StackTags   map[string]string `yaml:"stackTags" keys:"tagKey" format:"tagValue" doc:"Tags of the stack, which CloudFormation passes on to its resources."`
-	AMIReleases map[string]string `yaml:"amiReleases" keys:"id:ami" doc:"What pin knows of each image that it pinned: OS, channel, architecture, version and build date."`
+	AMIReleases map[string]string `yaml:"amiReleases" keys:"id:ami" doc:"What pin knows of each image that it pinned: OS, channel, architecture, version and build date. Commands warn when a Flatcar image is seven months old."`
 
 	// Inherited holds the defaults of every group.
 	Inherited `yaml:",inline"`

@@ -113,7 +113,7 @@ func (s *source) unknownKey(key, value *yaml.Node, fields []format.Field, path s
 		return
 	}
 	var keys []string
-	hint := "docs/configuration.md lists the keys"
+	hint := "docs/reference/keys.md lists the keys"
 	for _, field := range fields {
 		keys = append(keys, field.Key)
 		if field.Type.Kind() == reflect.Struct && hasKey(field.Type, key.Value) {

@@ -19,7 +19,7 @@ type LoadBalancer struct {
 	Managed                     bool        `yaml:"managed" default:"true" doc:"With false the stack makes none, and dnsName only enters the certificate."`
 	Private                     bool        `yaml:"private" doc:"Reachable only from inside the VPC. By default true if all its subnets are private."`
 	Subnets                     []SubnetRef `yaml:"subnets" doc:"One per zone. By default the public subnets, or the private ones if it is private."`
-	APIAccessAllowedSourceCIDRs []string    `yaml:"apiAccessAllowedSourceCIDRs" format:"cidr" doc:"Networks that may connect. By default 0.0.0.0/0; [] leaves it to securityGroupIds."`
+	APIAccessAllowedSourceCIDRs []string    `yaml:"apiAccessAllowedSourceCIDRs" format:"cidr" doc:"Networks that may connect. By default 0.0.0.0/0; [] leaves it to securityGroupIds. The key with no value means the default."`
 	SecurityGroupIDs            []string    `yaml:"securityGroupIds" format:"id:sg" doc:"Up to four existing security groups, besides the stack's own."`
 	HostedZone                  ID          `yaml:"hostedZone" doc:"A Route 53 zone in which the stack keeps an alias record for dnsName."`
 }

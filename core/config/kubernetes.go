@@ -8,7 +8,7 @@ type Kubernetes struct {
 	KubeProxy            Component  `yaml:"kubeProxy" doc:"kube-proxy."`
 	Networking           Networking `yaml:"networking" doc:"The pod network."`
 	OIDC                 OIDC       `yaml:"oidc" doc:"Login through an identity provider."`
-	AuditLog             AuditLog   `yaml:"auditLog" doc:"A record of API requests on the controllers."`
+	AuditLog             AuditLog   `yaml:"auditLog" doc:"A record of API requests on each controller. The file is lost with the instance, so ship it elsewhere."`
 	ServiceAccountIssuer string     `yaml:"serviceAccountIssuer" format:"issuer" doc:"A public https URL. Setting it turns on IAM roles for service accounts."`
 
 	AcceptedServiceAccountIssuers []string `yaml:"acceptedServiceAccountIssuers" format:"issuer" doc:"More issuers whose tokens and audiences are accepted: the next one before a change of serviceAccountIssuer, and the last one after it."`
@@ -24,13 +24,13 @@ type Component struct {
 type Kubelet struct {
 	Flags        map[string]string `yaml:"flags" keys:"flag" doc:"More flags, named without dashes. node-labels and register-with-taints add to nodeLabels and taints."`
 	FeatureGates map[string]bool   `yaml:"featureGates" keys:"gate" doc:"Feature gates."`
-	Config       map[string]any    `yaml:"config" doc:"A KubeletConfiguration fragment, merged over the defaults."`
+	Config       map[string]any    `yaml:"config" doc:"A KubeletConfiguration fragment, merged over the defaults. registerWithTaints adds to taints and to kube-aws's own, and [] asks for none."`
 }
 
 // Networking chooses the pod network.
 type Networking struct {
-	Plugin        string `yaml:"plugin" default:"flannel" enum:"flannel,none" doc:"With none, bring your own CNI in overrides/manifests."`
-	NetworkPolicy bool   `yaml:"networkPolicy" doc:"Enforce NetworkPolicy objects."`
+	Plugin        string `yaml:"plugin" default:"flannel" enum:"flannel,none" doc:"flannel uses VXLAN on UDP port 8472. With none, put your own CNI in overrides/manifests; nodes have the standard plugins in /opt/cni/bin. Fixed once the cluster exists."`
+	NetworkPolicy bool   `yaml:"networkPolicy" doc:"Enforce NetworkPolicy objects with kube-network-policies. While its pod on a node restarts, that node lets all traffic through."`
 }
 
 // OIDC lets people log in through an identity provider.
@@ -51,15 +51,15 @@ type AuditLog struct {
 	MaxAge    int    `yaml:"maxAge" default:"30" range:"0,36500" doc:"Days to keep old files."`
 	MaxBackup int    `yaml:"maxBackup" default:"10" range:"0,100000" doc:"Old files to keep."`
 	MaxSize   int    `yaml:"maxSize" default:"100" range:"0,1000000" doc:"Megabytes at which a file is rotated."`
-	Policy    string `yaml:"policy" format:"text" doc:"A whole audit Policy, as text, in place of the built-in one."`
+	Policy    string `yaml:"policy" format:"text" doc:"A whole audit Policy, as text, in place of the built-in one, which leaves out bodies, health checks, leases and events."`
 }
 
 // Addons switches optional parts of the cluster.
 type Addons struct {
 	EBSCSIDriver      Toggle `yaml:"ebsCsiDriver" doc:"EBS volumes for pods, with a default storage class."`
-	ECR               Toggle `yaml:"ecr" doc:"Pull from ECR with the nodes' role."`
-	MetricsServer     Toggle `yaml:"metricsServer" doc:"Metrics for kubectl top and pod autoscaling."`
-	ClusterAutoscaler Toggle `yaml:"clusterAutoscaler" doc:"Runs cluster-autoscaler for the pools that ask for it."`
+	ECR               Toggle `yaml:"ecr" doc:"Pull from any ECR repository that admits the nodes' role, with no pull secret. A change rolls the pools too."`
+	MetricsServer     Toggle `yaml:"metricsServer" doc:"Metrics for kubectl top and pod autoscaling. It verifies kubelets with the ConfigMap kube-system/kubelet-ca, which other scrapers can use. The API server does not verify its self-signed certificate."`
+	ClusterAutoscaler Toggle `yaml:"clusterAutoscaler" doc:"Runs cluster-autoscaler for the pools that ask for it. It finds them by their tags, so a new pool rolls no controller and can grow from zero."`
 }
 
 // Downloads says where nodes get programs. Each URL is a base, without a
@@ -78,5 +78,5 @@ type Downloads struct {
 type Images struct {
 	Mirror     string            `yaml:"mirror" format:"repository" doc:"Replaces the registry host of every image, keeping its path."`
 	Kubernetes string            `yaml:"kubernetes" format:"repository" doc:"The repository prefix of kube-apiserver, kube-controller-manager, kube-scheduler and kube-proxy."`
-	Overrides  map[string]string `yaml:"overrides" format:"image" doc:"A whole reference for an image, by its short name, such as coredns or pause."`
+	Overrides  map[string]string `yaml:"overrides" format:"image" doc:"A whole reference for an image, by its short name, such as coredns or pause. It wins over images.kubernetes, and that wins over images.mirror."`
 }

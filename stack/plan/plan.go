@@ -9,7 +9,7 @@ import (
 	"kube-aws/stack/internal/cfn"
 )
 
-// Plan is what an update would do. Its JSON form is a documented interface.
+// Plan is what an update would do. The comments on its fields make docs/reference/json.md.
 type Plan struct {
 	Cluster string `json:"cluster"`
 	Region  string `json:"region"`
@@ -22,14 +22,15 @@ type Plan struct {
 	// Resources holds those that change, sorted by logical id.
 	Resources []Resource `json:"resources"`
 	// Stack holds changes to parameters, outputs, stack tags and the template's own Metadata.
-	Stack    []Change   `json:"stack"`
+	Stack []Change `json:"stack"`
+	// Access lists what the update allows that was not allowed before.
 	Access   []Widening `json:"access"`
 	Files    []FileDiff `json:"files"`
 	Refusals []Refusal  `json:"refusals"`
 	Warnings []string   `json:"warnings"`
-	// Allowed holds what the guard would have refused but for Options.Allow.
+	// Allowed holds what the guard would have refused but for --allow.
 	Allowed []Refusal `json:"allowed,omitempty"`
-	// RemovedSubnets are the logical ids that Options.RemoveSubnets lets go.
+	// RemovedSubnets are the logical ids that --remove-subnet lets go.
 	RemovedSubnets []string `json:"removedSubnets"`
 
 	before, after *side
@@ -56,8 +57,9 @@ const (
 // Change is one value that differs. Old or New is empty where there is none.
 type Change struct {
 	Name string `json:"name"`
-	Old  string `json:"old,omitempty"`
-	New  string `json:"new,omitempty"`
+	// Old and New are the values as text.
+	Old string `json:"old,omitempty"`
+	New string `json:"new,omitempty"`
 	// Because names the resource whose change alters a value that is written as before.
 	Because string `json:"because,omitempty"`
 	// Replaces means that this change replaces its resource, or may.
@@ -70,10 +72,10 @@ type Group struct {
 	Role     stack.Role `json:"role,omitempty"` // empty for a group that a patch added
 	Resource string     `json:"resource"`
 	Action   Action     `json:"action"`
-	// Nodes is how many nodes the action meets: the live size if Live, else the least size.
+	// Nodes is the live size if Live is true, and otherwise the least size.
 	Nodes int  `json:"nodes"`
 	Live  bool `json:"live"`
-	// OldSize and Size are nil for a group that is created and removed, in turn.
+	// A group that is created has no OldSize, and one that is removed has no Size.
 	OldSize *Size `json:"oldSize,omitempty"`
 	Size    *Size `json:"size,omitempty"`
 	// FixedSize means that the group runs its least size, and the rest is room to roll in.
@@ -140,6 +142,7 @@ type FileDiff struct {
 
 // Refusal is one reason for which the guard stops an update.
 type Refusal struct {
+	// Rule is the name of one of the guard's rules.
 	Rule     string `json:"rule"`
 	Resource string `json:"resource,omitempty"`
 	Problem  string `json:"problem"`
@@ -147,7 +150,7 @@ type Refusal struct {
 	Setting string `json:"setting,omitempty"`
 	Old     string `json:"old,omitempty"`
 	Remedy  string `json:"remedy"`
-	// Allowable means that Options.Allow can lift the rule.
+	// Allowable means that --allow can lift the rule.
 	Allowable bool `json:"allowable,omitempty"`
 }
 

@@ -8,26 +8,42 @@ import (
 	"kube-aws/stack/plan/internal/model"
 )
 
-// The rules that nothing lifts, as the JSON report names them.
+// The rules that nothing lifts. Each rule's comment is its entry in docs/reference/guard-rules.md.
 const (
-	ruleReplace      = "replace-protected"
-	ruleRemove       = "remove-protected"
-	ruleSubnetInUse  = "subnet-in-use"
-	ruleShrink       = "shrink-volume"
+	// ruleReplace refuses a change that replaces a VPC, subnet, EBS volume or network interface, or that might.
+	ruleReplace = "replace-protected"
+	// ruleRemove refuses removing or renaming a VPC, subnet, EBS volume or network interface.
+	ruleRemove = "remove-protected"
+	// ruleSubnetInUse refuses --remove-subnet for a subnet that is still used.
+	ruleSubnetInUse = "subnet-in-use"
+	// ruleShrink refuses a smaller volume.
+	ruleShrink = "shrink-volume"
+	// ruleEtcdMembers refuses another etcd.count, and a member's group that is replaced, resized,
+	// or parted from its volume or address.
+	ruleEtcdMembers = "etcd-members"
+	// ruleEtcdVersion refuses an etcd minor that is skipped or lowered. It also refuses a new minor
+	// from too old a patch, or together with new nodes in another group.
+	ruleEtcdVersion = "etcd-version"
+	// ruleKubernetes refuses a Kubernetes minor that is skipped or lowered. A lower patch is allowed.
+	ruleKubernetes = "kubernetes-version"
+	// ruleForeign refuses a stack that this tool did not make.
+	ruleForeign = "foreign-stack"
+	// ruleTransform refuses Transform, Fn::Transform and Fn::ForEach, whose result only AWS sees.
+	ruleTransform = "transform"
+
 	ruleEtcdData     = model.EtcdData
-	ruleEtcdMembers  = "etcd-members"
-	ruleEtcdVersion  = "etcd-version"
-	ruleKubernetes   = "kubernetes-version"
 	ruleFixedSetting = model.FixedSetting
-	ruleForeign      = "foreign-stack"
-	ruleTransform    = "transform"
 )
 
 // The rules about availability, besides the model's.
 const (
-	ruleKubeletSkew   = "kubelet-skew"
+	// ruleKubeletSkew refuses a kubelet or kube-proxy that is newer than the API server,
+	// or more than three minors behind it at any point of the roll.
+	ruleKubeletSkew = "kubelet-skew"
+	// ruleComponentSkew refuses a control-plane component that is newer than the API server, or more than one minor behind it.
 	ruleComponentSkew = "component-skew"
-	ruleVolumeGrowth  = "volume-growth"
+	// ruleVolumeGrowth refuses larger etcd volumes together with new nodes, because a rollback could not shrink them.
+	ruleVolumeGrowth = "volume-growth"
 )
 
 // AllowableRules lists the rules that Options.Allow can lift: those about availability.

@@ -14,6 +14,13 @@ func destroyCommand() *cli.Command {
 		Description: `It lists what it will delete and what it will keep, and asks for the cluster's name. After a failure or an
 interrupt, run it again.
 
+It deletes the stack, the cluster's files in the bucket, and the load balancers, target groups and
+k8s-* security groups in the VPC that are tagged as this cluster's alone. It keeps the bucket, a last
+EBS snapshot of each etcd volume, and everything that cluster.yaml names by id.
+
+--delete-volumes finds detached volumes by their tags alone. If another tool's cluster of the same
+name runs in the region, read the list before you confirm.
+
 Example:
   kube-aws destroy
   kube-aws destroy --yes --delete-snapshots --delete-volumes`,

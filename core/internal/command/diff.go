@@ -16,6 +16,13 @@ func diffCommand() *cli.Command {
 		Description: `Compares rendered/ with the deployed stack or, offline, with another render.
 It changes nothing. Exit codes: 0 no difference, 2 differences, 3 the guard would refuse.
 
+--against takes a git revision, REVISION:FOLDER, or a folder on disk, which wins over a revision of
+that name. ${Name} in a diff stands for a value that is known only at deploy time. Markdown is safe
+to post as a comment, and is cut to 60,000 bytes. Set NO_COLOR for text without colour.
+
+The plan also lists the IAM and network access that the update widens. It does not look inside
+managed policies or existing security groups. RBAC and SSH keys show only in the files' diffs.
+
 Example:
   kube-aws diff
   kube-aws diff --against origin/main --output markdown`,

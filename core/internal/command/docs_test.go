@@ -14,7 +14,7 @@ import (
 
 //go:generate go test -run CommandReference -update
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/commands.md")
 
 const repository = "../../.."
 
@@ -78,7 +78,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 
 func TestDocsNameOnlyRealCommandsAndFlags(t *testing.T) {
 	count := 0
-	for _, pattern := range []string{"README.md", "docs/*.md", "builtin/files/rendered/README.md.tmpl"} {
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/*/*.md", "builtin/files/rendered/README.md.tmpl"} {
 		pages, _ := filepath.Glob(filepath.Join(repository, pattern))
 		for _, page := range pages {
 			text := readFile(t, page)
@@ -95,14 +95,14 @@ func TestDocsNameOnlyRealCommandsAndFlags(t *testing.T) {
 }
 
 func TestCommandReferenceIsFresh(t *testing.T) {
-	const page = repository + "/docs/commands.md"
+	const page = repository + "/docs/reference/commands.md"
 	if *update {
 		if err := os.WriteFile(page, []byte(commandReference()), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if readFile(t, page) != commandReference() {
-		t.Error("docs/commands.md is out of date; run `make generate`")
+		t.Error("docs/reference/commands.md is out of date; run `make generate`")
 	}
 }
 

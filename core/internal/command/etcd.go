@@ -31,7 +31,10 @@ Example:
 		}, {
 			Name:  "snapshot",
 			Usage: "take a snapshot now, which retention never deletes",
-			Description: `Example:
+			Description: `It needs no SSH: it leaves an order in the bucket, which the members poll. The snapshot's name ends
+in -manual.db, like that of one taken before an update.
+
+Example:
   kube-aws etcd snapshot`,
 			Flags:  append(awsFlags(), dirFlag()),
 			Action: withStack(takeSnapshot),
@@ -40,7 +43,8 @@ Example:
 			Usage:     "put the cluster's state back to a snapshot",
 			ArgsUsage: "SNAPSHOT",
 			Description: `The snapshot is verified first, here and on every member. Each member keeps a copy of its old data,
-and the controllers restart their components so that no cache is stale.
+and the controllers restart their components so that no cache is stale. The copies are folders named
+*.before-ID, which stay until you delete them.
 
 Example:
   kube-aws etcd restore 20261225T052838Z-etcd-0.db`,

@@ -23,7 +23,7 @@ func isOffline(words []string) bool {
 func TestTheManualsOfflineCommandsRun(t *testing.T) {
 	pages, _ := filepath.Glob(repository + "/docs/*.md")
 	var stories [][][]string
-	for _, page := range append(pages, repository+"/README.md") {
+	for _, page := range append(pages, repository+"/README.md", repository+"/docs/reference/commands.md") {
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
 			commands := slices.DeleteFunc(invocations(block[1]), func(words []string) bool { return !isOffline(words) })
 			if filepath.Base(page) == "commands.md" { // a help text lists alternatives, not steps

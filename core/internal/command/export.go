@@ -36,6 +36,7 @@ func exportCommand() *cli.Command {
 			Usage: "write the nodes' credentials, to upload with the AWS CLI",
 			Description: `Writes each role's secret object and public summary under their S3 keys, and the
 stack's parameters in parameters.json. rendered/README.md has the commands that use them.
+Those commands do not check the credentials against the deployed ones.
 
 Example:
    kube-aws export credentials --out ../secret-export`,

@@ -20,6 +20,8 @@ func migrateCommand() *cli.Command {
 			"thing left to decide. It also writes out which subnets each part uses, so that a subnet added\n" +
 			"later moves nothing. It keeps the comments, and the old file as cluster.yaml.bak. It changes\n" +
 			"no running cluster, and does not use the network.\n\n" +
+			"Aliases are written out. A retired setting that was in use becomes a comment that starts with\n" +
+			"TODO. So do the amiId, feature gates and unknown keys of a file for Kubernetes before 1.33.\n\n" +
 			"Example:\n  kube-aws migrate --dry-run\n  kube-aws migrate",
 		Flags:  []cli.Flag{dirFlag(), &cli.BoolFlag{Name: "dry-run", Usage: "list the changes, and write nothing", DisableDefaultText: true}},
 		Action: migrate,

@@ -20,6 +20,11 @@ func pinCommand() *cli.Command {
 		Description: `Gives each group without an amiId its channel's current image, and each download its published
 checksum. An amiId that is set changes only with --update or --group. Needs the network, but no AWS credentials.
 
+It keeps the file's comments and layout, but writes out an alias through which it must edit a group.
+It writes nothing if a look-up fails, and stops if a pinned checksum differs from the published one;
+delete that line if you expect another build. If no image is listed for your region, set amiId yourself.
+A new image or checksum rolls the groups that use it. "up" reads the feeds' variables too.
+
 Example:
   kube-aws pin
   kube-aws pin --group pool-general

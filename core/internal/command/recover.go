@@ -13,8 +13,9 @@ func recoverCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "recover",
 		Usage: "explain why a stack is stuck, and repair it",
-		Description: `After asking, it cancels a running update, continues a rollback that stopped, or deletes
-a stack whose first create failed. Without --yes and a terminal, it only explains.
+		Description: `After asking, it cancels a running update, starts or continues the rollback of a failed one, deletes
+a stack whose first create failed, or repeats a failed delete. A resource that you --skip no longer
+matches the template, or stays in the account. Without --yes and a terminal, it only explains.
 
 Example:
   kube-aws recover

@@ -57,6 +57,11 @@ func renderCredentialsCommand() *cli.Command {
 		Description: `Writes what is missing from credentials/, and a kubeconfig. A second run changes
 nothing, a failed run writes nothing, and replaced files are kept in credentials/backup/.
 
+Your CA's files may be PEM or DER, with the chain in any order. Its key may be RSA of 2048 bits or
+more, or ECDSA on P-256, P-384 or P-521, in PKCS#1, SEC1 or PKCS#8, with or without a passphrase.
+A CA that may not issue CAs is used as with --server-only. A rotation of the CAs keeps your own
+root unless you give another, and replaces a generated one.
+
 Example:
    kube-aws render credentials --generate-ca
    kube-aws render credentials --ca-cert-path issuing.pem --ca-key-path issuing.key

@@ -17,6 +17,10 @@ func renderStackCommand() *cli.Command {
 		Description: `Turns cluster.yaml and overrides/ into the files that get deployed, and sums up how
 they differ from the last render. It needs no network, no AWS account and no key.
 
+It leaves files that it did not write, and stops at a symbolic link. It also stops if one of its own
+files was edited, or if a merge left a conflict in manifest.json. Render with --force then, and after
+a power cut. Changed line ends do not count as an edit.
+
 Example:
   kube-aws render stack && git diff
   kube-aws render stack --check

@@ -19,7 +19,8 @@ func statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "status",
 		Usage: "show what is deployed: the stack, groups, versions, certificates and the last snapshot",
-		Description: `It also writes the API's address into the kubeconfig.
+		Description: `It also writes the API's address into the kubeconfig. CURRENT counts the instances that run their
+group's present launch template.
 
 Example:
   kube-aws status
@@ -43,9 +44,9 @@ type status struct {
 	EtcdVersion       string                    `json:"etcdVersion"`
 	Groups            []groupStatus             `json:"groups"`
 	Certificates      []credentials.Certificate `json:"certificates"`
-	LastSnapshot      *deploy.Snapshot          `json:"lastSnapshot"`
-	NextSteps         []string                  `json:"nextSteps"`
-	Drift             []deploy.Drift            `json:"drift,omitzero"`
+	LastSnapshot      *deploy.Snapshot          `json:"lastSnapshot"`   // null if there is none
+	NextSteps         []string                  `json:"nextSteps"`      // what to run for a rotation or a stuck stack
+	Drift             []deploy.Drift            `json:"drift,omitzero"` // only with --drift
 }
 
 type groupStatus struct {
@@ -55,7 +56,7 @@ type groupStatus struct {
 	Max               int    `json:"max"`
 	Desired           int    `json:"desired"`
 	InService         int    `json:"inService"`
-	Current           int    `json:"current"`
+	Current           int    `json:"current"` // instances on the present launch template
 }
 
 func showStatus(r *remote, s *deploy.Stack) error {

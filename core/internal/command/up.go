@@ -13,6 +13,10 @@ func upCommand() *cli.Command {
 		Description: `Checks the account, uploads the assets, shows the plan, asks, and follows CloudFormation
 to the end. Ctrl-C only detaches: run it again to reattach.
 
+Without s3URI it makes the private, encrypted and versioned bucket kube-aws-ACCOUNT-REGION, which the
+region's clusters share and which forgets deleted files after 30 days. For a group without an amiId it
+chooses the current image, and updates keep that image.
+
 Example:
   kube-aws up`,
 		Flags: append(rolloutFlags(), switchFlag("update", `an older spelling of "update stack"`)),

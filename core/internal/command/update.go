@@ -26,6 +26,12 @@ func updateStackCommand() *cli.Command {
 and follows it. A change that would replace the network or etcd's data exits 3, even with --yes.
 Ctrl-C only detaches: run it again to reattach.
 
+It stops if a file in rendered/nodes/ was edited, but deploys an edited template.yaml with a warning.
+If another operation is running, it follows that one, and exits 1 unless that deployed this folder.
+It restores a missing stack policy or termination protection, and keeps your own policy statements.
+At the end it drains the nodes that a group has beyond its count; after --skip-wait or Ctrl-C, the
+next run does that. A call to AWS is tried 8 times, or as often as AWS_MAX_ATTEMPTS says.
+
 Example:
   kube-aws update stack
   kube-aws update stack --no-execute --change-set pr-42

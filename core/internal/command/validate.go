@@ -14,6 +14,11 @@ func validateCommand() *cli.Command {
 rendered/ is out of date. In a vendored folder it checks the rendered files. Only
 --aws uses the network: it adds the read-only checks that "up" and "update" run.
 
+Those check the account, bucket, zones, instance types, images, key pair, KMS keys, hosted zones and
+records, an existing VPC's settings and ranges, and the quotas for addresses and VPCs. A check that lacks
+permission only warns. With a kubeconfig, an update also warns of nodes that are not Ready and of
+disruption budgets that allow no eviction.
+
 Example:
   kube-aws validate
   kube-aws validate --aws`,

@@ -7,7 +7,7 @@ const planFormatVersion = 1
 
 type planDocument struct {
 	FormatVersion int    `json:"formatVersion"`
-	Result        string `json:"result"`
+	Result        string `json:"result"` // unchanged, changed or refused
 	plan.Plan
 }
 

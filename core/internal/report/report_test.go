@@ -7,7 +7,6 @@ import (
 	"html"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -151,30 +150,6 @@ func TestManyPoolsShareARowInTheShortForm(t *testing.T) {
 	if got := printed(t, p, report.Options{Detail: report.Full}); strings.Count(got, "roll ") != 20 {
 		t.Errorf("got %s", got)
 	}
-}
-
-func TestEveryJSONFieldIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/updates.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var check func(reflect.Type)
-	check = func(kind reflect.Type) {
-		for kind.Kind() == reflect.Slice || kind.Kind() == reflect.Pointer {
-			kind = kind.Elem()
-		}
-		if kind.Kind() != reflect.Struct {
-			return
-		}
-		for _, field := range reflect.VisibleFields(kind) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-				if check(field.Type); !strings.Contains(string(manual), "`"+name+"`") {
-					t.Errorf("docs/updates.md lacks %s", name)
-				}
-			}
-		}
-	}
-	check(reflect.TypeFor[plan.Plan]())
 }
 
 func TestNoChanges(t *testing.T) {

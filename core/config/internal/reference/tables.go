@@ -34,8 +34,10 @@ func sections() []section {
 // Settings is the Markdown reference of every key.
 func Settings() string {
 	var out strings.Builder
+	out.WriteString("# The keys of cluster.yaml\n\n[Configuration](../configuration.md) has examples. `[]` marks a list whose entries have the keys that follow.\n" +
+		"A duration is written like `90s`, `1h30m` or `PT15M`.\n\n")
 	for _, section := range sections() {
-		fmt.Fprintf(&out, "### %s\n\n", section.title)
+		fmt.Fprintf(&out, "## %s\n\n", section.title)
 		if section.intro != "" {
 			fmt.Fprintf(&out, "%s\n\n", section.intro)
 		}
@@ -106,6 +108,8 @@ func codeList(words []string) string { return "`" + strings.Join(words, "`, `") 
 // OlderSettings is the Markdown reference of the keys that only earlier releases had.
 func OlderSettings() string {
 	var out strings.Builder
+	out.WriteString("# Keys of the original kube-aws\n\nEvery command translates these as it reads them. A key that is not here is supported under [its own name](keys.md).\n" +
+		"A row covers all keys below its own. \"Switched on\" means `enabled: true`, or any value but empty, `false` and `0`.\n\n")
 	for _, table := range []struct {
 		class         legacy.Class
 		title, column string
@@ -115,7 +119,7 @@ func OlderSettings() string {
 		{legacy.Retired, "Retired, with a warning if switched on", "Instead"},
 		{legacy.Refused, "Retired, with an error if set", "Instead"},
 	} {
-		fmt.Fprintf(&out, "### %s\n\n| Key | Under | %s |\n|---|---|---|\n", table.title, table.column)
+		fmt.Fprintf(&out, "## %s\n\n| Key | Under | %s |\n|---|---|---|\n", table.title, table.column)
 		for _, entry := range legacy.Entries() {
 			if entry.Class == table.class {
 				under := strings.Replace(strings.Join(entry.Under, ", "), "controller, etcd, pool", "any group", 1)

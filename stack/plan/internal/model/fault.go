@@ -9,21 +9,33 @@ import (
 	"kube-aws/stack"
 )
 
-// The guard's rules under which faults fall.
+// The guard's rules under which faults fall. Each comment is an entry in docs/reference/guard-rules.md.
 const (
-	// EtcdData and FixedSetting can never be allowed.
-	EtcdData     = "etcd-data"
+	// EtcdData refuses a flag, file or unit with which etcd would lose its data or identity,
+	// or the API servers could no longer read or decrypt that data.
+	EtcdData = "etcd-data"
+	// FixedSetting refuses another clusterName, region, vpc.id, podCIDR, serviceCIDR, dnsServiceIP, s3URI,
+	// cluster domain or network plugin, also when a flag sets it. Once kmsKeyArn is set, that is fixed too.
 	FixedSetting = "fixed-setting"
-
-	EtcdQuorum  = "etcd-quorum"
-	Network     = "node-network"
+	// EtcdQuorum refuses a change with which members could not reach each other, or would roll together.
+	EtcdQuorum = "etcd-quorum"
+	// Network refuses a change of routes, firewalls, DNS or load balancers that cuts a group off from something that it needs.
+	Network = "node-network"
+	// Permissions refuses a change that takes from a group the IAM rights that kube-aws's scripts need.
 	Permissions = "node-permissions"
-	Start       = "node-start"
-	APIAccess   = "api-access"
-	APIName     = "api-name"
+	// Start refuses a change with which a new node could not launch, boot or run its programs.
+	Start = "node-start"
+	// APIAccess refuses a change with which the API would not be served, or its clients could not reach it.
+	APIAccess = "api-access"
+	// APIName refuses a name of the API that would stop resolving, or that the deployed certificate lacks.
+	APIName = "api-name"
+	// APIExposure refuses opening an endpoint to the whole internet when it was not open before.
 	APIExposure = "api-exposure"
-	Trust       = "trust"
-	Conflict    = "resource-conflict"
+	// Trust refuses a change with which certificates, tokens or logins that work now would be rejected.
+	Trust = "trust"
+	// Conflict refuses what CloudFormation could not carry out, such as a new resource
+	// that needs a name, address or target group that an old one still holds.
+	Conflict = "resource-conflict"
 	// Doubt is no rule: its faults are warnings.
 	Doubt = ""
 )
