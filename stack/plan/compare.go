@@ -58,15 +58,17 @@ func Compare(before, after Side, options Options) (*Plan, error) {
 		return nil, fmt.Errorf("the previous %s: %w", stack.TemplateFile, beforeErr)
 	}
 
-	if err := p.readModels(!same); err != nil {
+	// A first render has no parameters, and must be quick. The model has its say before that stack is made.
+	modelled := !same && (!p.Create || len(after.Parameters) > 0)
+	if err := p.readModels(modelled); err != nil {
 		return nil, err
 	}
-	p.judge(options, same)
+	p.judge(options, modelled)
 	return p, nil
 }
 
-// judge fills the plan in from its two sides. same says that they deploy alike.
-func (p *Plan) judge(options Options, same bool) {
+// judge fills the plan in from its two sides. Unless modelled, their nodes' files were not read.
+func (p *Plan) judge(options Options, modelled bool) {
 	outcomes := compareResources(p.before, p.after)
 	p.listResources(outcomes)
 	p.compareGroups(outcomes, p.compareFiles())
@@ -74,13 +76,14 @@ func (p *Plan) judge(options Options, same bool) {
 	p.guardTemplate()
 	if p.Create {
 		p.guardSkew()
-		p.warnOfFaults()
 	} else {
 		p.compareStack()
 		p.guardCluster()
 		p.guardResources(outcomes, options)
 	}
-	if !p.Create && !same {
+	if modelled && p.Create {
+		p.warnOfFaults()
+	} else if modelled {
 		p.guardVersions()
 		p.guardSkew()
 		p.guardVolumeGrowth()

@@ -16,7 +16,7 @@ func (p *Plan) WithResources(resources map[string]cfn.Resource) *Plan {
 	template.Resources, after.Template = resources, &template
 	after.cluster = model.New(after.meta, after.Template, after.nodes)
 	next := &Plan{before: p.before, after: &after}
-	next.judge(Options{}, false)
+	next.judge(Options{}, true)
 	return next
 }
 

@@ -22,6 +22,9 @@ func (p *Plan) guardModel(outcomes map[string]*outcome) {
 	for id, o := range outcomes {
 		update.Replaced[id] = o.action == Replace
 	}
+	update.Rewires = slices.ContainsFunc(p.Resources, func(r Resource) bool {
+		return r.Type != cfn.Group && r.Type != cfn.LaunchTemplate && r.Type != cfn.Role
+	})
 	for _, g := range p.Groups {
 		update.Rolling[g.Name] = g.replacesNodes()
 	}

@@ -207,6 +207,9 @@ func goldenMutations(t *testing.T, random *rand.Rand) map[string][]mutation {
 						return changed
 					}
 				}
+				if strings.HasSuffix(path, "].Key") {
+					return // as good as removing the entry
+				}
 				if path = kindOf(id) + "." + strings.TrimPrefix(path, "Properties."); !strings.HasSuffix(path, ".Properties") {
 					add("remove "+path, to(nil))
 				}

@@ -77,6 +77,14 @@ func targetGroupOf(listener map[string]any) string {
 
 // forwards follows a connection from a balancer's listener to the API servers.
 func (n *network) forwards(balancer string, t traffic) obstacle {
+	key := balancer + " " + t.String()
+	if _, followed := n.forwarded[key]; !followed {
+		n.forwarded[key] = n.followListener(balancer, t)
+	}
+	return n.forwarded[key]
+}
+
+func (n *network) followListener(balancer string, t traffic) obstacle {
 	if properties := n.properties(balancer, cfn.LoadBalancer); differs(properties["Type"], "network") || len(n.balancerSubnets(balancer)) == 0 {
 		return because(balancer, "%s is not a network load balancer with subnets", balancer)
 	}

@@ -214,6 +214,9 @@ func diskChanges(running, g *Group) []Fault {
 	if running.env["VOLUME_ID"] != g.env["VOLUME_ID"] {
 		refuse("a file in /etc/kube-aws sets another VOLUME_ID")
 	}
+	if slices.Contains(running.calls, "ec2:AttachVolume") && !slices.Contains(g.calls, "ec2:AttachVolume") {
+		refuse("no script under %s would attach the volume", scriptFolder)
+	}
 	for _, name := range g.paths(nodefile.UnitFolder + "var-lib-etcd") {
 		if strings.HasSuffix(name, ".mount") && running.Files[name] != g.Files[name] {
 			refuse("%s would mount something else in %s", name, etcdFolder)

@@ -87,9 +87,11 @@ func Judge(before, after *Cluster, update Update) []Fault {
 	found := after.Faults()
 	mixed := between(before, after, update.Replaced)
 	lasting := keysOf(found)
-	for _, fault := range mixed.networkFaults() {
-		if fault.whileMixing = true; !lasting[fault.key()] {
-			found = append(found, fault)
+	if update.Rewires || !slices.EqualFunc(before.places(), after.places(), (*place).equal) {
+		for _, fault := range mixed.networkFaults() {
+			if fault.whileMixing = true; !lasting[fault.key()] {
+				found = append(found, fault)
+			}
 		}
 	}
 	if len(found) > 0 {
@@ -112,6 +114,8 @@ func Judge(before, after *Cluster, update Update) []Fault {
 type Update struct {
 	// Replaced holds the logical ids of resources that get a successor, and Rolling the names of groups that get new nodes.
 	Replaced, Rolling map[string]bool
+	// Rewires says that more changes than groups, launch templates and roles.
+	Rewires bool
 	// OldCertificate and NewCertificate are the names in the API server's certificate, or nil where not known.
 	OldCertificate, NewCertificate []string
 }

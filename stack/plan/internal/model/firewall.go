@@ -101,7 +101,7 @@ func (t traffic) String() string {
 }
 
 func (t traffic) within(protocol, from, to string) bool {
-	if t == (traffic{}) || protocol == AnyProtocol || protocol == undecided || strings.Contains(protocol+from+to, "${") {
+	if t == (traffic{}) || protocol == AnyProtocol || protocol == undecided || strings.HasPrefix(protocol, "${") || strings.HasPrefix(from, "${") || strings.HasPrefix(to, "${") {
 		return true
 	}
 	low, _ := cfn.Int(from)
@@ -115,11 +115,13 @@ func (h host) mayBeIn(addresses netip.Prefix) bool {
 }
 
 func (n *network) names(rule Opening, peer host) bool {
+	if strings.HasPrefix(rule.Peer, "sg-") || n.template.Resources[rule.Peer].Type == cfn.SecurityGroup {
+		return slices.Contains(peer.firewalls, rule.Peer)
+	}
 	if addresses, err := netip.ParsePrefix(rule.Peer); err == nil {
 		return peer.mayBeIn(addresses)
 	}
-	isGroup := strings.HasPrefix(rule.Peer, "sg-") || n.template.Resources[rule.Peer].Type == cfn.SecurityGroup
-	return slices.Contains(peer.firewalls, rule.Peer) || !isGroup && rule.Peer != ""
+	return rule.Peer != "" // a prefix list, or something known only at deploy time
 }
 
 // passes says whether a host's security groups may let traffic pass. One that is not the stack's may.

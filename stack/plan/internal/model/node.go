@@ -41,6 +41,7 @@ type Reader struct {
 	pods        memo[[]*Program]
 	settings    memo[map[string][]string]
 	calls       memo[[]string]
+	launchers   memo[[]string]
 	kubeconfigs memo[kubeconfig]
 }
 
@@ -156,11 +157,25 @@ func (n *Node) service(name, flagsFile string) *Program {
 		return nil
 	}
 	words := strings.Split(n.text(flagsFile), "\n")
+	words = append(words, n.reader.launchers.of(n.Files[scriptFolder+"bin/run-"+name], fixedFlags)...)
 	if start := strings.Join(n.unitValues(name+".service", "ExecStart"), " "); !strings.Contains(start, "run-"+name) && strings.Contains(start, " -") {
 		words = unquoted(start)
 	}
 	n.programs[name] = &Program{name: name, file: flagsFile, source: n.downloads[name], flags: readFlags(words)}
 	return n.programs[name]
+}
+
+// fixedFlags are those that a script spells out where it starts its program.
+func fixedFlags(script string) []string {
+	_, start, _ := strings.Cut(strings.ReplaceAll(script, "\\\n", " "), "\nexec ")
+	start, _, _ = strings.Cut(start, "\n")
+	words := unquoted(start)
+	for i, word := range words {
+		if strings.Contains(word, "$") {
+			words[i] = ""
+		}
+	}
+	return words
 }
 
 func unquoted(line string) []string {

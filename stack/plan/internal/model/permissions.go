@@ -76,7 +76,7 @@ func (c *Cluster) needs(g *Group) []need {
 		const purpose = "keep snapshots and markers"
 		needs = append(needs,
 			object(purpose, "s3:GetObject", c.Meta.EtcdPrefix()+"object"), object(purpose, "s3:PutObject", c.Meta.EtcdPrefix()+"object"),
-			need{purpose, request{action: "s3:ListBucket", resource: c.arn("s3", ""), context: map[string]string{"s3:prefix": c.Meta.EtcdPrefix() + "object/"}}})
+			need{purpose, request{action: "s3:ListBucket", resource: c.arn("s3", "")}})
 	}
 	for _, action := range g.calls {
 		call := need{"call " + action, request{action: action}}
@@ -92,16 +92,6 @@ func (c *Cluster) needs(g *Group) []need {
 			call.resource, call.tags = c.arn(service, "volume/vol-ID"), keyed(c.properties(c.Volume(g), cfn.Volume)["Tags"])
 		}
 		needs = append(needs, call)
-	}
-	for i := range needs {
-		r := &needs[i].request
-		if r.context == nil {
-			r.context = map[string]string{}
-		}
-		r.context["aws:requestedregion"], r.context["aws:securetransport"] = c.Meta.Region, "true"
-		if strings.HasPrefix(r.action, "kms:") {
-			r.context["kms:viaservice"] = "s3." + c.Meta.Region + ".amazonaws.com"
-		}
 	}
 	return needs
 }
@@ -190,7 +180,7 @@ func trustsEC2(role map[string]any) bool {
 
 func (c *Cluster) permissionFaults() []Fault {
 	var found faults
-	identities := map[string]identity{}
+	identities, verdicts := map[string]identity{}, map[string]obstacle{}
 	for _, g := range c.Groups {
 		id := c.IAMRole(g)
 		if profile := c.properties(g.profile(), profileType); g.launch != nil && (g.profile() == "" || profile != nil && len(cfn.List(profile["Roles"])) == 0) {
@@ -206,7 +196,13 @@ func (c *Cluster) permissionFaults() []Fault {
 			identities[id] = c.identity(id)
 		}
 		for _, need := range c.needs(g) {
-			o := c.refuses(identities[id], need.request)
+			// Pools that share a role mostly make the same requests.
+			key := id + " " + need.action + " " + need.resource
+			o, judged := verdicts[key]
+			if !judged || need.tags != nil {
+				o = c.refuses(identities[id], need.request)
+				verdicts[key] = o
+			}
 			for _, subnet := range g.Subnets {
 				if endpoint := c.net().s3Endpoints[c.net().tables[subnet]]; endpoint != "" && strings.HasPrefix(need.action, "s3:") {
 					o = cmp.Or(o, c.limits(endpoint, c.template.Resources[endpoint].Properties["PolicyDocument"], need.request))

@@ -14,8 +14,6 @@ type request struct {
 	resource string
 	// tags are the resource's, or nil if they are not known.
 	tags map[string]any
-	// context holds condition keys, in lower case.
-	context map[string]string
 }
 
 // answer is yes, no or, where only AWS can tell, perhaps.
@@ -40,18 +38,20 @@ func statementsOf(document any) []any { return cfn.List(cfn.At(cfn.Document(docu
 
 // evaluate says whether the statements may allow a request, and whether one is certain to deny it.
 func (c *Cluster) evaluate(statements []any, r request) (mayAllow, denies bool) {
+	action := strings.ToLower(r.action)
 	for _, statement := range statements {
 		if cfn.Map(statement) == nil {
 			mayAllow = true // chosen at deploy time
 			continue
 		}
 		applies := element(statement, "Action", func(pattern string) answer {
-			return answerOf(wildcard(strings.ToLower(pattern), strings.ToLower(r.action)))
+			// Most are of another service, and fail at the first letter.
+			return answerOf(pattern != "" && (pattern[0]|' ' == action[0] || pattern[0] == '*') && wildcard(strings.ToLower(pattern), action))
 		})
 		if applies == no {
 			continue
 		}
-		applies = min(applies, conditionsHold(cfn.At(statement, "Condition"), r),
+		applies = min(applies, c.conditionsHold(cfn.At(statement, "Condition"), r),
 			element(statement, "Resource", func(pattern string) answer { return c.matchARN(pattern, r.resource) }))
 		mayAllow = mayAllow || applies != no && cfn.At(statement, "Effect") == "Allow"
 		denies = denies || applies == yes && cfn.At(statement, "Effect") == "Deny"
@@ -80,7 +80,7 @@ func (c *Cluster) matchARN(pattern, arn string) answer {
 	if pattern == "*" {
 		return yes
 	}
-	pattern = strings.NewReplacer("${AWS::Partition}", c.partition(), "${AWS::AccountId}", ownAccount).Replace(pattern)
+	pattern = strings.ReplaceAll(strings.ReplaceAll(pattern, "${AWS::Partition}", c.partition()), "${AWS::AccountId}", ownAccount)
 	if wildcard(pattern, arn) {
 		return yes
 	}
@@ -107,10 +107,13 @@ func (c *Cluster) matchARN(pattern, arn string) answer {
 const ownAccount = "ACCOUNT"
 
 func (c *Cluster) partition() string {
-	for prefix, partition := range map[string]string{"cn-": "aws-cn", "us-gov-": "aws-us-gov", "eusc-": "aws-eusc"} {
-		if strings.HasPrefix(c.Meta.Region, prefix) {
-			return partition
-		}
+	switch region := c.Meta.Region; {
+	case strings.HasPrefix(region, "cn-"):
+		return "aws-cn"
+	case strings.HasPrefix(region, "us-gov-"):
+		return "aws-us-gov"
+	case strings.HasPrefix(region, "eusc-"):
+		return "aws-eusc"
 	}
 	return "aws"
 }
@@ -135,21 +138,37 @@ func wildcard(pattern, text string) bool {
 	return strings.Trim(pattern[p:], "*") == ""
 }
 
-func conditionsHold(conditions any, r request) answer {
+func (c *Cluster) conditionsHold(conditions any, r request) answer {
 	if conditions != nil && cfn.Map(conditions) == nil {
 		return perhaps
 	}
 	all := yes
 	for operator, tests := range cfn.Map(conditions) {
 		for key, wanted := range cfn.Map(tests) {
-			all = min(all, conditionHolds(operator, key, cfn.List(wanted), r))
+			all = min(all, c.conditionHolds(operator, key, cfn.List(wanted), r))
 		}
 	}
 	return all
 }
 
-func conditionHolds(operator, key string, wanted []any, r request) answer {
-	value, present := r.context[strings.ToLower(key)]
+// context gives the value of a condition key for a request, if it is known.
+func (c *Cluster) context(key string, r request) string {
+	switch key = strings.ToLower(key); {
+	case key == "aws:requestedregion":
+		return c.Meta.Region
+	case key == "aws:securetransport":
+		return "true"
+	case key == "s3:prefix" && r.action == "s3:ListBucket":
+		return c.Meta.EtcdPrefix() + "object/"
+	case key == "kms:viaservice" && r.action == "kms:Decrypt":
+		return "s3." + c.Meta.Region + ".amazonaws.com"
+	}
+	return ""
+}
+
+func (c *Cluster) conditionHolds(operator, key string, wanted []any, r request) answer {
+	value := c.context(key, r)
+	present := value != ""
 	if _, tag, isTag := strings.Cut(key, ":ResourceTag/"); isTag && r.tags != nil {
 		value, present = cfn.Text(r.tags[tag]), r.tags[tag] != nil
 	} else if !present {

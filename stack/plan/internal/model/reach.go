@@ -21,6 +21,10 @@ type place struct {
 	groups []*Group
 }
 
+func (p *place) equal(other *place) bool {
+	return p.role == other.role && p.subnet == other.subnet && p.public == other.public && slices.Equal(p.firewalls, other.firewalls)
+}
+
 func (c *Cluster) places() []*place {
 	var places []*place
 	known := map[string]*place{}
@@ -72,9 +76,23 @@ func (c *Cluster) networkFaults() []Fault {
 	return found
 }
 
+// publicResolvers finds a resolv.conf of the user's that asks nobody who could know the private zone.
+func (g *Group) publicResolvers() obstacle {
+	var servers []string
+	for line := range strings.Lines(g.text("/etc/resolv.conf")) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "nameserver" {
+			servers = append(servers, words[1])
+		}
+	}
+	if len(servers) == 0 || mayBePrivate(servers[0]) {
+		return obstacle{}
+	}
+	return because("", "/etc/resolv.conf asks %s, which does not know the VPC's private names", servers[0])
+}
+
 func mayBePrivate(server string) bool {
 	address, err := netip.ParseAddr(server)
-	return err != nil || address.IsPrivate() || address.IsLinkLocalUnicast()
+	return err != nil || address.IsPrivate() || !address.IsGlobalUnicast() || strings.HasPrefix(server, "100.")
 }
 
 // publicHosts are known to lie outside any VPC. Any other may be a mirror within it.
@@ -108,9 +126,11 @@ func (n *network) checkEgress(found *faults, from *place) {
 	} else if !n.hasInterfaceEndpoint("s3") || n.Meta.ExistingVPC != "" {
 		found.addAt(from, Network, "reach S3", out)
 	}
+	found.addAt(from, Network, "use a VPC endpoint", n.atEndpoints(from.host, from.groups[0].calls))
 	for _, g := range from.groups {
+		found.add(Network, g, "look up the API and etcd", g.publicResolvers())
 		if !out.exists() && len(n.zones) < 2 {
-			return
+			continue
 		}
 		source := g.publicSource()
 		_, shadowed := n.resolve(source)

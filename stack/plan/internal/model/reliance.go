@@ -49,6 +49,7 @@ var reliances = []reliance{
 
 	{EtcdData, apiServer, "etcd-prefix", "/registry", sameKeyPrefix, "the API would serve an empty cluster"},
 	{EtcdData, apiServer, "etcd-servers", "", onlyMembers, "the API would no longer read this cluster's etcd"},
+	{Doubt, apiServer, "etcd-servers", "", func(old, now setting) bool { return keepsAll(old, now) || !onlyMembers(old, now) }, "with fewer members to ask, the API stops when those are replaced"},
 	{EtcdData, apiServer, "etcd-servers-overrides", "", nil, "the API would look for those resources where they are not"},
 	{EtcdData, apiServer, "storage-backend", "etcd3", nil, "the API could not read what is stored"},
 	{EtcdData, apiServer, "encryption-provider-config", "", decryptsAlike, "old and new API servers must each hold the keys that the other writes Secrets with"},
@@ -85,6 +86,7 @@ var reliances = []reliance{
 	{Start, controllerManager, "controllers", "*", keeps("*"), "only the controllers in that list would run; begin it with *"},
 	{Start, controllerManager, "controllers", "*", lacks("-csrsigning", "-certificatesigningrequest-signing-controller", "-nodeipam", "-node-ipam-controller"), "no new node could join"},
 	{Trust, controllerManager, "cluster-signing-cert-file cluster-signing-key-file", "", samePath, "the API server trusts only kubelets that the node CA has signed"},
+	{Trust, controllerManager, "cluster-signing-kubelet-client-cert-file cluster-signing-kubelet-serving-cert-file", "", nil, "it does not start with that beside --cluster-signing-cert-file"},
 	{Trust, controllerManager, "root-ca-file", "", samePath, "pods verify the API server with that file"},
 	{Trust, controllerManager, "service-account-private-key-file", "", samePath, "the API server could not verify the tokens that it signs"},
 	{Trust, controllerManager, "use-service-account-credentials", "false", staysOn, "its own identity lacks the rights that its controllers need"},

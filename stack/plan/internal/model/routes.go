@@ -20,6 +20,7 @@ type network struct {
 	entries            map[string][]aclEntry
 	rules              map[string][]Opening
 	zones              map[string]string
+	forwarded          map[string]obstacle
 	records            []record
 }
 
@@ -31,7 +32,7 @@ func (c *Cluster) net() *network {
 		return c.network
 	}
 	n := &network{
-		Cluster: c, vpc: c.Meta.ExistingVPC, rules: Openings(c.template),
+		Cluster: c, vpc: c.Meta.ExistingVPC, rules: Openings(c.template), forwarded: map[string]obstacle{},
 		tables: map[string]string{}, acls: map[string]string{}, exits: map[string]string{}, s3Endpoints: map[string]string{},
 	}
 	c.network = n
@@ -76,6 +77,24 @@ func (n *network) hasInterfaceEndpoint(service string) bool {
 		endpoint := n.template.Resources[id].Properties
 		return n.serves(endpoint, service) && endpoint["VpcEndpointType"] == "Interface" && !differs(endpoint["PrivateDnsEnabled"], "true")
 	})
+}
+
+// atEndpoints: an interface endpoint with private DNS draws all of the VPC's calls to its service, and must let them in.
+func (n *network) atEndpoints(from host, calls []string) (o obstacle) {
+	n.each("AWS::EC2::VPCEndpoint", func(id string, endpoint map[string]any) {
+		if endpoint["PrivateDnsEnabled"] != "true" || !slices.ContainsFunc(calls, func(call string) bool {
+			service, _, _ := strings.Cut(call, ":")
+			return n.serves(endpoint, service)
+		}) {
+			return
+		}
+		for _, subnet := range idsOf(endpoint["SubnetIds"]) {
+			if blocked := n.blocked(from, n.hostIn(subnet, idsOf(endpoint["SecurityGroupIds"])), https); blocked.exists() {
+				o = because(blocked.resource, "%s takes over that service's name, and %s", id, blocked.cause)
+			}
+		}
+	})
+	return o
 }
 
 // exit finds a subnet's route to the internet. It gives neither a route nor an obstacle for a table that is not the stack's.

@@ -39,10 +39,13 @@ func (c *Cluster) startFaults() []Fault {
 
 func (c *Cluster) launchObstacle(g *Group) obstacle {
 	least, leastKnown := cfn.Int(g.properties["MinSize"])
+	desired, desiredKnown := cfn.Int(g.properties["DesiredCapacity"])
 	most, mostKnown := cfn.Int(g.properties["MaxSize"])
 	switch {
 	case g.properties["MinSize"] == nil || g.properties["MaxSize"] == nil || leastKnown && mostKnown && least > most:
 		return because(g.Resource, "%s needs a MinSize, and a MaxSize of at least that", g.Resource)
+	case desiredKnown && leastKnown && mostKnown && (desired < least || desired > most):
+		return because(g.Resource, "the DesiredCapacity of %s is outside its MinSize and MaxSize", g.Resource)
 	case g.launch == nil || g.launchTemplate()["Version"] == nil:
 		return because(g.Resource, "%s does not name a launch template of the stack, with a version", g.Resource)
 	case slices.ContainsFunc(cfn.References(g.launchTemplate()["Version"]), func(r cfn.Reference) bool {
@@ -79,6 +82,8 @@ func (c *Cluster) bootObstacle(g *Group) obstacle {
 		{"in Base64", cfn.Text(cfn.Base64Prefix)},
 		{"naming the node config", "s3://" + c.bucket() + "/" + c.Meta.NodeConfigKey(g.Group)},
 		{"naming the credentials", "s3://" + c.bucket() + "/" + c.Meta.CredentialsKey(g.Role, credentials)},
+		{"with the node config's hash", "sha256-" + g.ConfigHash},
+		{"with the credentials' hash", "sha256-" + credentials},
 		{"naming the stack", "${AWS::StackId}"},
 	} {
 		if !strings.Contains(userData, part.text) {
@@ -137,6 +142,14 @@ func (c *Cluster) checkPrograms(found *faults, g *Group) {
 		// The OS has a unit for containerd.
 		if unit.Masked || strings.Contains(unit.Attributes, "disabled") || name != "containerd" && len(g.unitValues(name+".service", "ExecStart")) == 0 {
 			found.add(Start, g, "run "+name, because("", "%s.service is masked or disabled, or starts nothing", name))
+		}
+	}
+	if !slices.Contains(g.calls, "cloudformation:SignalResource") {
+		found.add(Start, g, "report that it is healthy", because("", "no script under %s signals CloudFormation any more", scriptFolder))
+	}
+	for _, script := range []string{"download", "signal", "run-etcd", "mount-etcd-volume", "run-kubelet"} {
+		if file := g.Files[scriptFolder+"bin/"+script]; strings.HasPrefix(file.Attributes, "mode 06") || strings.HasPrefix(file.Attributes, "mode 04") {
+			found.add(Start, g, "run "+script, because("", "%sbin/%s is not executable; begin it with #!, or give it permissions: 0755", scriptFolder, script))
 		}
 	}
 	for _, name := range programs {

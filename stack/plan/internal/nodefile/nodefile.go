@@ -37,111 +37,126 @@ type File struct {
 
 // Reader holds each content once, however many configs have it.
 type Reader struct {
-	numbers  map[string]int
-	contents []*string
+	contents map[string]*string
+	outlines map[string][]entry
 }
 
-func (r *Reader) number(content []byte) int {
-	n, known := r.numbers[string(content)]
-	if !known {
-		if r.numbers == nil {
-			r.numbers = map[string]int{}
-		}
-		text := string(content)
-		n, r.contents = len(r.contents), append(r.contents, &text)
-		r.numbers[text] = n
+// entry is a File of an outline. slot is the number of its inline content, or -1 if it has none.
+type entry struct {
+	path string
+	file File
+	slot int
+}
+
+func (r *Reader) hold(content []byte) *string {
+	held := r.contents[string(content)]
+	if held == nil {
+		held = new(string(content))
+		r.contents[*held] = held
 	}
-	return n
+	return held
 }
 
-// numbered begins a source that abridge has put a number for.
+// numbered begins a source that outline has put a number for.
 const numbered = "data:#"
 
-// abridge takes the inline files out of a config. They are nearly all of its
-// bytes, and pools share them, so decoding them as JSON would be most of a plan's cost.
-func (r *Reader) abridge(config []byte) []byte {
+// outline takes the inline files out of a config. They are nearly all of its bytes, and
+// what is left is the same for most pools, so a hundred of them cost one decoding of JSON.
+func (r *Reader) outline(config []byte) (outline []byte, inline []*string) {
 	const key = `"source":"`
-	var short []byte
 	for {
 		start := bytes.Index(config, []byte(key+"data:"))
 		if start < 0 {
-			return append(short, config...)
+			return append(outline, config...), inline
 		}
-		short, config = append(short, config[:start+len(key)]...), config[start+len(key):]
+		outline, config = append(outline, config[:start+len(key)]...), config[start+len(key):]
 		if end := bytes.IndexByte(config, '"'); end >= 0 && bytes.IndexByte(config[:end], '\\') < 0 {
-			short, config = strconv.AppendInt(append(short, numbered...), int64(r.number(config[:end])), 10), config[end:]
+			outline = strconv.AppendInt(append(outline, numbered...), int64(len(inline)), 10)
+			inline, config = append(inline, r.hold(config[:end])), config[end:]
 		}
 	}
-}
-
-// restore undoes abridge for one source.
-func (r *Reader) restore(source string) *string {
-	if digits, found := strings.CutPrefix(source, numbered); found {
-		if n, err := strconv.Atoi(digits); err == nil && n >= 0 && n < len(r.contents) {
-			return r.contents[n]
-		}
-	}
-	return r.hold(source)
-}
-
-func (r *Reader) hold(content string) *string {
-	n := r.number([]byte(content))
-	return r.contents[n]
-}
-
-func (r *Reader) resource(resource types.Resource, attributes string) File {
-	return File{Attributes: attributes, content: r.restore(valueOf(resource.Source)), isURL: resource.Source != nil, gzipped: valueOf(resource.Compression) == "gzip"}
 }
 
 // Read reads one config.
 func (r *Reader) Read(ignition []byte) (Files, error) {
+	if r.contents == nil {
+		r.contents, r.outlines = map[string]*string{}, map[string][]entry{}
+	}
+	outline, inline := r.outline(ignition)
+	entries := r.outlines[string(outline)]
+	if entries == nil {
+		var err error
+		if entries, err = r.decode(outline); err != nil {
+			return nil, err
+		}
+		r.outlines[string(outline)] = entries
+	}
+	files := make(Files, len(entries))
+	for _, e := range entries {
+		if e.slot >= 0 && e.slot < len(inline) {
+			e.file.content = inline[e.slot]
+		}
+		for files[e.path].Exists {
+			e.path += " (again)"
+		}
+		e.file.Exists = true
+		files[e.path] = e.file
+	}
+	if rest := files[OtherSettings]; strings.Contains(*rest.content, numbered) {
+		text := *rest.content
+		for slot, source := range inline {
+			text = strings.ReplaceAll(text, numbered+strconv.Itoa(slot)+`"`, *source+`"`)
+		}
+		rest.content = r.hold([]byte(text))
+		files[OtherSettings] = rest
+	}
+	return files, nil
+}
+
+func (r *Reader) decode(outline []byte) ([]entry, error) {
 	var config types.Config
-	if err := json.Unmarshal(r.abridge(ignition), &config); err != nil {
+	if err := json.Unmarshal(outline, &config); err != nil {
 		return nil, err
 	}
-	files := make(Files, len(config.Storage.Files)+len(config.Systemd.Units)+1)
-	add := func(path string, file File) {
-		for files[path].Exists {
-			path += " (again)"
+	var entries []entry
+	add := func(path string, file File, content *string) {
+		file.content = r.hold([]byte(valueOf(content)))
+		slot, err := strconv.Atoi(strings.TrimPrefix(*file.content, numbered))
+		if err != nil || !file.isURL {
+			slot = -1
 		}
-		file.Exists = true
-		files[path] = file
+		entries = append(entries, entry{path, file, slot})
+	}
+	addResource := func(path, attributes string, resource types.Resource) {
+		add(path, File{Attributes: attributes, isURL: resource.Source != nil, gzipped: valueOf(resource.Compression) == "gzip"}, resource.Source)
 	}
 	for _, file := range config.Storage.Files {
-		add(file.Path, r.resource(file.Contents, fileAttributes(file)))
+		addResource(file.Path, fileAttributes(file), file.Contents)
 		for _, part := range file.Append {
-			add(file.Path+" (appended)", r.resource(part, ""))
+			addResource(file.Path+" (appended)", "", part)
 		}
 	}
 	for _, link := range config.Storage.Links {
 		target := valueOf(link.Target)
-		add(link.Path, File{Attributes: joinWords(flag(link.Hard, "hard", ""), "link to", target, owner(link.Node)), Masked: target == "/dev/null"})
+		add(link.Path, File{Attributes: joinWords(flag(link.Hard, "hard", ""), "link to", target, owner(link.Node)), Masked: target == "/dev/null"}, nil)
 	}
 	for _, unit := range config.Systemd.Units {
 		state := joinWords(flag(unit.Enabled, "enabled", "disabled"), flag(unit.Mask, "masked", "unmasked"))
 		if unit.Contents != nil || state != "" {
-			add(UnitFolder+unit.Name, File{Attributes: state, Masked: unit.Mask != nil && *unit.Mask, content: r.hold(valueOf(unit.Contents))})
+			add(UnitFolder+unit.Name, File{Attributes: state, Masked: unit.Mask != nil && *unit.Mask}, unit.Contents)
 		}
 		for _, dropIn := range unit.Dropins {
-			add(UnitFolder+unit.Name+".d/"+dropIn.Name, File{content: r.hold(valueOf(dropIn.Contents))})
+			add(UnitFolder+unit.Name+".d/"+dropIn.Name, File{}, dropIn.Contents)
 		}
 	}
 	config.Storage.Files, config.Storage.Links, config.Systemd.Units = nil, nil, nil
-	for _, resources := range [][]types.Resource{config.Ignition.Config.Merge, config.Ignition.Security.TLS.CertificateAuthorities} {
-		for i, resource := range resources {
-			resources[i].Source = r.restore(valueOf(resource.Source))
-		}
-	}
 	rest, err := json.MarshalIndent(config, "", "  ")
-	add(OtherSettings, File{content: r.hold(string(rest) + "\n")})
-	return files, err
+	add(OtherSettings, File{}, new(string(rest)+"\n"))
+	return entries, err
 }
 
 // Size is the length of the content as the config encodes it.
 func (f File) Size() int { return len(valueOf(f.content)) }
-
-// Remote says that the node downloads the content.
-func (f File) Remote() bool { return f.isURL && !strings.HasPrefix(*f.content, "data:") }
 
 // maxInflated bounds how much of a compressed file is read.
 const maxInflated = 4 << 20
