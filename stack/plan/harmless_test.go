@@ -76,7 +76,7 @@ func TestOrdinaryEditsStayQuiet(t *testing.T) {
 		"a unit and a drop-in":  file("nodes/all/etc/motd", "Hello\n").and(file("nodes/etcd/etc/systemd/system/etcd.service.d/9.conf", "[Service]\nLimitNOFILE=65536\nEnvironment=ETCD_LOG_LEVEL=warn\n")),
 		"a copied pod":          copied(t, apiServerPod, "cpu: 250m", "cpu: 500m"),
 		"harmless mutations": file("patches/quiet.yaml", quietMutations).and(topLevel("kubernetes: {apiServer: {flags: {profiling: 'true', shutdown-delay-duration: 23s}}, " +
-			"controllerManager: {flags: {cluster-name: other}}, scheduler: {flags: {authentication-skip-lookup: 'false'}}}")),
+			"controllerManager: {flags: {cluster-name: other}}, scheduler: {flags: {profiling: 'true'}}}")),
 		"a queue":                   patch("Queue: {Type: AWS::SQS::Queue}"),
 		"a peering route":           patch("Peer: {Type: AWS::EC2::Route, Properties: {RouteTableId: !Ref SubnetPrivateARouteTable, DestinationCidrBlock: 172.16.0.0/12, VpcPeeringConnectionId: pcx-1}}"),
 		"one more record":           patch("Name: {Type: AWS::Route53::RecordSet, Properties: {HostedZoneId: !Ref InternalZone, Name: db.demo.internal, Type: A, TTL: 60, ResourceRecords: [10.0.0.9]}}"),

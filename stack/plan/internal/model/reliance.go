@@ -93,6 +93,8 @@ var reliances = []reliance{
 	{Start, controllerManager, "leader-elect", "true", staysOn, "two would be at work at once, during a roll at least"},
 	{Start, scheduler, "leader-elect", "true", staysOn, "two would be at work at once, during a roll at least"},
 	{Doubt, controllerManager, "client-ca-file", "", samePathOrNone, "it does not start unless that file exists"},
+	{Doubt, controllerManager, "authentication-skip-lookup", "false", staysOn, "it crashes until its own API server is up"},
+	{Doubt, scheduler, "authentication-skip-lookup", "false", staysOn, "it crashes until its own API server is up"},
 	{Doubt, scheduler, "client-ca-file", "", samePathOrNone, "it does not start unless that file exists"},
 	{Trust, controllerManager, "kubeconfig", "", sameClient, notSignedIn},
 	{Trust, scheduler, "kubeconfig", "", sameClient, notSignedIn},
