@@ -62,7 +62,7 @@ type Metadata struct {
 	Pools     map[string]string `yaml:"Pools,omitempty"`
 	Members   []Member          `yaml:"Members,omitempty"`
 	Endpoints []Endpoint        `yaml:"Endpoints,omitempty"`
-	// BuiltinFiles is a digest of the files and templates that kube-aws ships for nodes.
+	// BuiltinFiles is a digest of the files, templates and flags that kube-aws itself gives nodes.
 	BuiltinFiles string `yaml:"BuiltinFiles,omitempty"`
 }
 

@@ -51,7 +51,8 @@ func (p *Plan) noteOwnFiles() {
 			listed(slices.Compact(own), "and"), listed(slices.Compact(names), "and"))
 	}
 	// What a template of kube-aws's gives cannot be told from what a setting gives.
-	if len(others) > 0 && (before != "" && after != "" || len(own) > 0) {
-		p.warn("another version of kube-aws made the earlier render, so kube-aws's own files may be why the nodes of %s roll", listed(others, "and"))
+	if len(others) > 0 {
+		p.warn("another version of kube-aws made the earlier render: the nodes of %s roll because kube-aws's own files changed, unless edits of yours explain all that differs",
+			listed(others, "and"))
 	}
 }

@@ -1,17 +1,13 @@
 package template
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
-	"kube-aws/builtin"
 	"kube-aws/core/config"
 	"kube-aws/stack"
 	"kube-aws/stack/internal/group"
+	"kube-aws/stack/internal/node"
 )
 
 func describe(c *config.Cluster, groups []group.Group, configHashes map[string]string) *stack.Metadata {
@@ -31,7 +27,7 @@ func describe(c *config.Cluster, groups []group.Group, configHashes map[string]s
 		ExistingSubnets:   map[string]string{},
 		Subnets:           map[string]string{},
 		Pools:             map[string]string{},
-		BuiltinFiles:      builtinDigest(),
+		BuiltinFiles:      node.BuiltinDigest(),
 		Settings:          map[string]map[string]string{},
 	}
 	meta.AssetBucket, meta.AssetPrefix = c.AssetLocation()
@@ -90,22 +86,3 @@ func describeGroup(g group.Group, configHash string) stack.Group {
 func isAutoscaled(g group.Group) bool {
 	return g.Pool != nil && g.Pool.Autoscaling.ClusterAutoscaler.Enabled
 }
-
-// builtinDigest lets a plan tell a change in kube-aws's own files from an edit of the user's.
-var builtinDigest = sync.OnceValue(func() string {
-	digest := sha256.New()
-	for _, folder := range []string{"addons", "nodes"} {
-		err := fs.WalkDir(builtin.Files(), folder, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			content, err := fs.ReadFile(builtin.Files(), name)
-			fmt.Fprintf(digest, "%s %d %s", name, len(content), content)
-			return err
-		})
-		if err != nil {
-			panic(err) // embedded files cannot fail to read
-		}
-	}
-	return fmt.Sprintf("sha256-%.8x", digest.Sum(nil))
-})
