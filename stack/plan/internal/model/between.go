@@ -36,7 +36,7 @@ func between(before, after *Cluster, replaced map[string]bool) *Cluster {
 
 	for _, running := range before.Groups {
 		g := *running
-		g.old, g.hosts = true, slices.Clone(g.hosts)
+		g.hosts = slices.Clone(g.hosts)
 		for i, h := range g.hosts {
 			// An instance keeps the security groups of its launch, unless its interface is the stack's.
 			if own := c.properties(g.Interface(), cfn.Interface); own != nil {

@@ -37,8 +37,6 @@ type Group struct {
 	// Subnets are logical ids, or the ids of existing subnets.
 	Subnets []string
 
-	// old marks the nodes that an update is about to replace.
-	old bool
 	// properties and attributes are the Auto Scaling group's, and launch is its launch template's data.
 	properties, attributes, launch map[string]any
 	hosts                          []host
