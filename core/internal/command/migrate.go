@@ -21,7 +21,8 @@ func migrateCommand() *cli.Command {
 			"later moves nothing. It keeps the comments, and the old file as cluster.yaml.bak. It changes\n" +
 			"no running cluster, and does not use the network.\n\n" +
 			"Aliases are written out. A retired setting that was in use becomes a comment that starts with\n" +
-			"TODO. So do the amiId, feature gates and unknown keys of a file for Kubernetes before 1.33.\n\n" +
+			"TODO. So do the amiId, feature gates and unknown keys of a file for Kubernetes before 1.33.\n" +
+			"It also corrects what cannot work today, such as an even number of etcd members or a reserved label.\n\n" +
 			"Example:\n  kube-aws migrate --dry-run\n  kube-aws migrate",
 		Flags:  []cli.Flag{dirFlag(), &cli.BoolFlag{Name: "dry-run", Usage: "list the changes, and write nothing", DisableDefaultText: true}},
 		Action: migrate,
