@@ -128,6 +128,7 @@ type writer struct {
 	attempts     int
 	acknowledged []string
 	failures     []time.Time // when the writes that failed were sent
+	lastError    error
 	last         time.Time
 	longestGap   time.Duration // between acknowledgements
 }
@@ -143,7 +144,7 @@ func (w *writer) write() {
 		if err == nil {
 			w.acknowledged, w.last = append(w.acknowledged, name), time.Now()
 		} else {
-			w.failures = append(w.failures, sent)
+			w.failures, w.lastError = append(w.failures, sent), err
 		}
 	})
 }
@@ -152,7 +153,7 @@ func (w *writer) String() string {
 	failed := "none failed"
 	if len(w.failures) > 0 {
 		span := slices.MaxFunc(w.failures, time.Time.Compare).Sub(slices.MinFunc(w.failures, time.Time.Compare))
-		failed = fmt.Sprintf("%d failed within %s", len(w.failures), span.Round(time.Second))
+		failed = fmt.Sprintf("%d failed within %s, the last with %q", len(w.failures), span.Round(time.Second), w.lastError)
 	}
 	return fmt.Sprintf("%d writes acknowledged, %s; longest API gap %s", len(w.acknowledged), failed, w.longestGap.Round(10*time.Millisecond))
 }

@@ -36,7 +36,7 @@ func testImages(cache parts.Cache, busybox []entry) []image {
 		{name: "glibc-dns-testing", base: tools, cmd: []string{"bash"}},
 		{name: "nginx", base: slices.Concat(tools, nginxFiles), cmd: []string{"nginx", "-g", "daemon off;"}},
 		{name: "sample-apiserver", base: common, program: entry{name: "sample-apiserver", link: parts.InContainer.Conformance("sample-apiserver")}},
-		{name: "etcd", base: common, program: entry{name: "usr/local/bin/etcd", link: parts.InContainer.Tool("etcd")}},
+		{name: "etcd", base: tools, program: entry{name: "usr/local/bin/etcd", link: parts.InContainer.Tool("etcd")}},
 	}
 }
 
