@@ -39,6 +39,7 @@ func replace(c *lab.Cluster, node lab.Node) {
 }
 
 func TestSpotNoticeDrains(t *testing.T) {
+	long(t)
 	c := running(t, standard)
 	worker := c.Nodes("pool")[0]
 	underTraffic(c, func() {
@@ -85,6 +86,7 @@ func TestEveryRoleSurvivesReboot(t *testing.T) {
 }
 
 func TestWorkerLaunchedOutsideAnUpdate(t *testing.T) {
+	long(t)
 	c := running(t, standard)
 	c.Mirror.Corrupt("kubelet")
 	defer c.Mirror.Corrupt("")

@@ -30,6 +30,7 @@ func removePool(c *lab.Cluster) {
 }
 
 func TestChangeToOnePoolReplacesOnlyItsNodes(t *testing.T) {
+	long(t)
 	c := running(t, standard)
 	underTraffic(c, func() {
 		old := addPool(c, "")
@@ -45,6 +46,7 @@ func TestChangeToOnePoolReplacesOnlyItsNodes(t *testing.T) {
 }
 
 func TestChangeOfCountReplacesNothingAndDrains(t *testing.T) {
+	long(t)
 	c := running(t, standard)
 	underTraffic(c, func() {
 		c.Settings.Pools["general"] = lab.Pool{Count: workers + 1}
@@ -91,6 +93,7 @@ func TestBrokenNodeRollsBack(t *testing.T) {
 }
 
 func TestBlockedDrainIsBoundedAndNamesTheBlocker(t *testing.T) {
+	long(t)
 	c := running(t, standard)
 	const timeout = 10 * time.Second
 	more := fmt.Sprintf("rolling: {drainTimeout: %s}", timeout)

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,12 +51,12 @@ addons: {ebsCsiDriver: {enabled: true}, metricsServer: {enabled: true}}`
 	runPodOn(c, worker, "friend")
 	runPodOn(c, worker, "stranger")
 	feedPolicyQueue(c, worker)
-	const ask = "kubectl exec %s -- wget -q -T 3 -O - http://app.default.svc.cluster.local"
+	const ask = "kubectl exec %s -- timeout 5 wget -q -O - http://app.default.svc.cluster.local"
 	eventuallyPrints(c, "app-", ask, "stranger")
 	c.Write("policy.yaml", policyManifest)
 	c.Run("kubectl apply --filename policy.yaml")
 	c.Eventually(time.Minute, func() error {
-		if output, _ := c.Try(ask, "stranger"); !strings.Contains(output, "timed out") {
+		if output, code := c.Try(ask, "stranger"); code != 128+int(syscall.SIGTERM) {
 			return fmt.Errorf("the stranger got %q", output)
 		}
 		return nil

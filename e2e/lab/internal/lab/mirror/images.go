@@ -42,7 +42,7 @@ func (m *Mirror) addImages(cache parts.Cache, flanneld string, environment []str
 		image{name: "flannel", base: append(slices.Clip(firewall), installConf), program: entry{name: "opt/bin/flanneld", file: flanneld}},
 		addOn("coredns", "coredns"),
 		addOn("cloud-controller-manager", "bin/aws-cloud-controller-manager"),
-		addOn("metrics-server", "metrics-server"),
+		image{name: "metrics-server", program: entry{name: "metrics-server", link: parts.InContainer.Path("metrics-server", "metrics-server")}},
 		addOn("kube-network-policies", "bin/netpol"),
 		addOn("aws-ebs-csi-driver", "bin/aws-ebs-csi-driver", diskTools...),
 		addOn("csi-provisioner", "csi-provisioner"),

@@ -14,9 +14,9 @@ func testImages(cache parts.Cache, busybox []entry) []image {
 		{name: "etc/passwd", text: "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\nuser-defined-in-image:x:1000:1000::/:/bin/sh\n"},
 		{name: "etc/group", text: "root:x:0:\nnogroup:x:65534:\nuser-defined-in-image:x:1000:\ngroup-defined-in-image:x:50000:user-defined-in-image\n"},
 	})
-	// Busybox's shell would run its own applets in place of these.
-	tools := slices.Concat(common, debianFiles(map[string]string{
-		"lib": "lib", "lib64": "lib64", "usr/lib": "usr/lib", "bin/sh": "bin/bash", "bin/bash": "bin/bash",
+	// Debian's busybox shell prefers its own applets to PATH, and drops variables with unusual names.
+	withBash := slices.Concat(common, debianFiles(map[string]string{"lib": "lib", "lib64": "lib64", "usr/lib": "usr/lib", "bin/sh": "bin/bash", "bin/bash": "bin/bash"}))
+	tools := slices.Concat(withBash, debianFiles(map[string]string{
 		"usr/bin/curl": "usr/bin/curl", "usr/bin/dig": "usr/bin/dig", "usr/bin/nslookup": "usr/bin/nslookup", "usr/bin/getent": "usr/bin/getent",
 		"usr/bin/nc": "bin/nc.openbsd", "usr/bin/socat": "usr/bin/socat", "usr/bin/ss": "bin/ss", "usr/bin/ip": "bin/ip", "usr/sbin/nginx": "usr/sbin/nginx",
 	}))
@@ -29,14 +29,15 @@ func testImages(cache parts.Cache, busybox []entry) []image {
 	agnhost := append(withFiles(tools, "agnhost/porter/localhost.crt", "agnhost/porter/localhost.key"), entry{name: "uploads/"}, entry{name: "agnhost-2", link: "agnhost"})
 	program := entry{name: "agnhost", link: parts.InContainer.Conformance("agnhost")}
 	return []image{
-		{name: "busybox", base: common, cmd: []string{"sh"}},
+		{name: "busybox:lab", base: busybox},
+		{name: "busybox", base: withBash, cmd: []string{"sh"}},
 		{name: "agnhost", base: agnhost, program: program, cmd: []string{"pause"}},
 		{name: "kitten", base: withFiles(agnhost, "kitten/html/data.json", "kitten/html/kitten.jpg"), program: program, cmd: []string{"test-webserver"}},
 		{name: "nautilus", base: withFiles(agnhost, "nautilus/html/data.json", "nautilus/html/nautilus.jpg"), program: program, cmd: []string{"test-webserver"}},
 		{name: "glibc-dns-testing", base: tools, cmd: []string{"bash"}},
 		{name: "nginx", base: slices.Concat(tools, nginxFiles), cmd: []string{"nginx", "-g", "daemon off;"}},
 		{name: "sample-apiserver", base: common, program: entry{name: "sample-apiserver", link: parts.InContainer.Conformance("sample-apiserver")}},
-		{name: "etcd", base: tools, program: entry{name: "usr/local/bin/etcd", link: parts.InContainer.Tool("etcd")}},
+		{name: "etcd", base: withBash, program: entry{name: "usr/local/bin/etcd", link: parts.InContainer.Tool("etcd")}},
 	}
 }
 

@@ -46,7 +46,6 @@ func modules() []module {
 		{dir: "addons", into: "addons", programs: []program{
 			{"aws-cloud-controller-manager", "k8s.io/cloud-provider-aws/cmd/aws-cloud-controller-manager"},
 			{"coredns", "./coredns"},
-			{"metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server"},
 			{"netpol", "sigs.k8s.io/kube-network-policies/cmd/kube-network-policies/standard"},
 			{"aws-ebs-csi-driver", "github.com/kubernetes-sigs/aws-ebs-csi-driver/cmd"},
 			{"csi-provisioner", "github.com/kubernetes-csi/external-provisioner/v6/cmd/csi-provisioner"},
@@ -54,6 +53,7 @@ func modules() []module {
 			{"csi-node-driver-registrar", "./registrar"},
 			{"livenessprobe", "./probe"},
 		}},
+		{dir: "metrics-server", into: "metrics-server", programs: []program{{"metrics-server", "sigs.k8s.io/metrics-server/cmd/metrics-server"}}},
 		{dir: newest.dir, into: "conformance", linkerFlags: newest.linkerFlags, finish: addTestFiles, programs: []program{
 			{"e2e.test", "k8s.io/kubernetes/test/e2e"},
 			{"ginkgo", "github.com/onsi/ginkgo/v2/ginkgo"},
