@@ -75,8 +75,8 @@ func (c *Cloud) describeVPC(r *Resource) (map[string]string, wire.Doc) {
 			options = association.Properties.Text("DhcpOptionsId")
 		}
 	}
-	return map[string]string{"vpc-id": r.ID, "owner-id": wire.Account}, wire.Doc{
-		"vpcId": r.ID, "cidrBlock": r.Properties.Text("CidrBlock"), "dhcpOptionsId": options,
+	return map[string]string{"vpc-id": r.ID}, wire.Doc{
+		"vpcId": r.ID, "ownerId": wire.Account, "cidrBlock": r.Properties.Text("CidrBlock"), "dhcpOptionsId": options,
 		"cidrBlockAssociationSet": wire.Docs(c.rangesOf(r), func(block string) wire.Doc {
 			return wire.Doc{"cidrBlock": block, "cidrBlockState": wire.Doc{"state": "associated"}}
 		}),

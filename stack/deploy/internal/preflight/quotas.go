@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -72,10 +73,10 @@ func (c *checker) vpcQuota(ctx context.Context) error {
 		return nil
 	}
 	vpcs, err := awsapi.AllEC2(ctx, ec2.NewFromConfig(c.session.Config).DescribeVpcs,
-		func(token *string) *ec2.DescribeVpcsInput {
-			return &ec2.DescribeVpcsInput{Filters: []types.Filter{awsapi.Filter("owner-id", c.session.Account)}, NextToken: token}
-		},
+		func(token *string) *ec2.DescribeVpcsInput { return &ec2.DescribeVpcsInput{NextToken: token} },
 		func(out *ec2.DescribeVpcsOutput) ([]types.Vpc, *string) { return out.Vpcs, out.NextToken })
+	// One that another account shares counts against its owner.
+	vpcs = slices.DeleteFunc(vpcs, func(vpc types.Vpc) bool { return aws.ToString(vpc.OwnerId) != c.session.Account })
 	if len(vpcs) == defaultVPCQuota {
 		c.warn(`this account has %d VPCs in %s, which is all that AWS allows by default. The stack cannot make another unless the quota "VPCs per Region" was raised`, len(vpcs), c.Metadata.Region)
 	}
