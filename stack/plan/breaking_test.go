@@ -119,6 +119,7 @@ func denying(role, statement string) edit {
 
 func TestNodesCanStart(t *testing.T) {
 	run(t, map[string]update{
+		"a second lease":    refused(topLevel("kubernetes: {scheduler: {flags: {leader-elect-resource-name: other}}}"), "node-start: ...two would be at work"),
 		"S3 denied":         refused(inPool("iam: {role: {statements: [{effect: Deny, actions: ['s3:*'], resources: ['*']}]}}"), "node-permissions: pool-web could not fetch the node config or fetch the credentials...denies s3:GetObject"),
 		"the volume denied": refused(denying("EtcdRole", "Action: 'ec2:Attach*', Resource: 'arn:aws:ec2:*:*:volume/*'"), "node-permissions: ...denies ec2:AttachVolume"),
 		"a region denied":   refused(denying("WorkerRole", "Action: 'cloudformation:Signal*', Resource: '*', Condition: {StringNotEquals: {'aws:RequestedRegion': eu-west-1}}"), "node-permissions: ...SignalResource"),
@@ -146,8 +147,9 @@ func TestVersionsComeFromTheNodesFiles(t *testing.T) {
 			"component-skew: controller would run kube-scheduler v1.34.3, more than one minor version behind...kube-scheduler.yaml").from(copied(t, schedulerPod).and(toMinor("35"))),
 		"an API server left behind": refused(toMinor("35"),
 			"kubelet-skew: controller would run kubelet v1.35.0, newer than the API server's v1.34.3...kube-apiserver.yaml", "kubelet-skew: pool-web").from(copied(t, apiServerPod)),
-		"a newer proxy":    refused(topLevel("images: {overrides: {kube-proxy: 'example.com/proxy:v1.36.0-eks.1'}}"), "kubelet-skew: controller would run kube-proxy v1.36.0", "kubelet-skew: pool-web"),
-		"a newer download": refused(copied(t, "/etc/kube-aws/downloads", "v1.34.3", "v1.35.1"), "kubelet-skew: controller would run kubelet v1.35.1.../etc/kube-aws/downloads"),
+		"an emulated older minor": refused(apiFlags("emulated-version: '1.33'"), "api-access: ...emulated-version"),
+		"a newer proxy":           refused(topLevel("images: {overrides: {kube-proxy: 'example.com/proxy:v1.36.0-eks.1'}}"), "kubelet-skew: controller would run kube-proxy v1.36.0", "kubelet-skew: pool-web"),
+		"a newer download":        refused(copied(t, "/etc/kube-aws/downloads", "v1.34.3", "v1.35.1"), "kubelet-skew: controller would run kubelet v1.35.1.../etc/kube-aws/downloads"),
 		"a pool goes first": refused(toMinor("35").and(patch("PoolWebGroup: {DependsOn: null}")),
 			"kubelet-skew: pool-web would get kubelet v1.35.0 while API servers still run v1.34.3", "warning: controller and pool-web would roll at the same time"),
 	})

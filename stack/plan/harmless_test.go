@@ -77,6 +77,7 @@ func TestOrdinaryEditsStayQuiet(t *testing.T) {
 		"a copied pod":          copied(t, apiServerPod, "cpu: 250m", "cpu: 500m"),
 		"harmless mutations": file("patches/quiet.yaml", quietMutations).and(topLevel("kubernetes: {apiServer: {flags: {profiling: 'true', shutdown-delay-duration: 23s}}, " +
 			"controllerManager: {flags: {cluster-name: other}}, scheduler: {flags: {profiling: 'true'}}}")),
+		"an emulated same minor":    apiFlags("emulated-version: '1.34'"),
 		"a queue":                   patch("Queue: {Type: AWS::SQS::Queue}"),
 		"a peering route":           patch("Peer: {Type: AWS::EC2::Route, Properties: {RouteTableId: !Ref SubnetPrivateARouteTable, DestinationCidrBlock: 172.16.0.0/12, VpcPeeringConnectionId: pcx-1}}"),
 		"one more record":           patch("Name: {Type: AWS::Route53::RecordSet, Properties: {HostedZoneId: !Ref InternalZone, Name: db.demo.internal, Type: A, TTL: 60, ResourceRecords: [10.0.0.9]}}"),

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
 
 // reliance is something that the running cluster expects of a program's flags.
@@ -60,6 +62,7 @@ var reliances = []reliance{
 	{APIAccess, apiServer, "allow-privileged", "false", staysOn, "the pods of the network and of storage drivers would be rejected"},
 	{APIAccess, apiServer, "runtime-config", "", lacks("api/all=false", "api/ga=false", "api/v1=false", "v1=false", "apps/v1=false", "certificates.k8s.io/v1=false",
 		"coordination.k8s.io/v1=false", "rbac.authorization.k8s.io/v1=false", "discovery.k8s.io/v1=false"), "the cluster itself runs on that API"},
+	{APIAccess, apiServer, "emulated-version", "", actsNoOlder, "it would act as an older version than today's, on data and beside kubelets that are newer"},
 	{APIAccess, apiServer, "enable-admission-plugins", "", lacks("AlwaysDeny"), "every write would be rejected"},
 	{APIAccess, apiServer, "disable-admission-plugins", "", lacks("ServiceAccount"), "new pods would get no token"},
 	{APIAccess, apiServer, "kubelet-preferred-address-types", "Hostname", startsAlike, "it would look for kubelets by a name that does not resolve, so logs and exec would fail"},
@@ -90,8 +93,12 @@ var reliances = []reliance{
 	{Trust, controllerManager, "root-ca-file", "", samePath, "pods verify the API server with that file"},
 	{Trust, controllerManager, "service-account-private-key-file", "", samePath, "the API server could not verify the tokens that it signs"},
 	{Trust, controllerManager, "use-service-account-credentials", "false", staysOn, "its own identity lacks the rights that its controllers need"},
-	{Start, controllerManager, "leader-elect", "true", staysOn, "two would be at work at once, during a roll at least"},
-	{Start, scheduler, "leader-elect", "true", staysOn, "two would be at work at once, during a roll at least"},
+	{Start, controllerManager, "leader-elect", "true", staysOn, twoLeaders},
+	{Start, scheduler, "leader-elect", "true", staysOn, twoLeaders},
+	{Start, controllerManager, "leader-elect-resource-name", controllerManager, nil, twoLeaders},
+	{Start, scheduler, "leader-elect-resource-name", scheduler, nil, twoLeaders},
+	{Start, controllerManager, "leader-elect-resource-namespace", "kube-system", nil, twoLeaders},
+	{Start, scheduler, "leader-elect-resource-namespace", "kube-system", nil, twoLeaders},
 	{Doubt, controllerManager, "client-ca-file", "", samePathOrNone, "it does not start unless that file exists"},
 	{Doubt, controllerManager, "authentication-skip-lookup", "false", staysOn, "it crashes until its own API server is up"},
 	{Doubt, scheduler, "authentication-skip-lookup", "false", staysOn, "it crashes until its own API server is up"},
@@ -115,7 +122,21 @@ var reliances = []reliance{
 	{Doubt, kubelet, "authorization.mode", "Webhook", nil, "whoever has a certificate of the cluster may run commands in any pod"},
 }
 
-const notSignedIn = "it would no longer trust the API server, or sign in with its identity from credentials/"
+const (
+	notSignedIn = "it would no longer trust the API server, or sign in with its identity from credentials/"
+	twoLeaders  = "two would be at work at once, during a roll at least"
+)
+
+// actsNoOlder lets an upgrade go on acting as the minor version that runs today.
+func actsNoOlder(old, now setting) bool {
+	acting := func(s setting) string {
+		if emulated := strings.TrimPrefix(s.value, "kube="); emulated != "" {
+			return "v" + emulated
+		}
+		return semver.MajorMinor(s.cluster.API().Version)
+	}
+	return semver.Compare(acting(now), acting(old)) >= 0
+}
 
 func samePath(old, now setting) bool { return path.Clean(old.value) == path.Clean(now.value) }
 
