@@ -14,7 +14,7 @@ func Versions() string {
 	newest := releases.Newest().Patch
 	fmt.Fprintf(&out, "# Versions\n\n`init` writes Kubernetes %s and etcd %s. A file that names no version gets %s and %s,\nfrom every release of kube-aws.\n\n",
 		newest, releases.NewEtcd, releases.UnstatedKubernetes, releases.UnstatedEtcd)
-	out.WriteString("| Kubernetes | End of life | Checked against | Oldest etcd | Oldest containerd | Cloud controller | Autoscaler |\n|---|---|---|---|---|---|---|\n")
+	out.WriteString("| Kubernetes | End of life | Patch | Oldest etcd | Oldest containerd | Cloud controller | Autoscaler |\n|---|---|---|---|---|---|---|\n")
 	for _, r := range releases.All() {
 		fmt.Fprintf(&out, "| %s | %s | %s | %s | %s | %s | %s |\n",
 			r.Name(), r.EndOfLife, r.Patch, r.Etcd, strings.Join(r.Containerd, ", "), r.CloudController, r.Autoscaler)
