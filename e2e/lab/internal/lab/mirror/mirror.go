@@ -79,7 +79,10 @@ func measure(write func(io.Writer) error) (*content, error) {
 func (c *content) digest() string { return "sha256:" + c.sha256 }
 
 // entry is a member of an archive: a copy of a file, a text, a link or, if its name ends in a slash, a folder for all.
-type entry struct{ name, file, text, link string }
+type entry struct {
+	name, file, text, link string
+	setUID                 bool
+}
 
 func copyOf(file string) func(io.Writer) error {
 	return func(w io.Writer) error {
@@ -117,6 +120,9 @@ func (e entry) addTo(archive *tar.Writer) error {
 	write := literal(e.text)
 	if strings.HasSuffix(e.name, "/") {
 		header.Typeflag, header.Mode = tar.TypeDir, 0o1777
+	}
+	if e.setUID {
+		header.Mode |= 0o4000
 	}
 	if e.link != "" {
 		header.Typeflag, header.Linkname = tar.TypeSymlink, e.link

@@ -37,6 +37,7 @@ func testImages(cache parts.Cache, busybox []entry) []image {
 		{name: "glibc-dns-testing", base: tools, cmd: []string{"bash"}},
 		{name: "nginx", base: slices.Concat(tools, nginxFiles), cmd: []string{"nginx", "-g", "daemon off;"}},
 		{name: "sample-apiserver", base: common, program: entry{name: "sample-apiserver", link: parts.InContainer.Conformance("sample-apiserver")}},
+		{name: "nonewprivs", program: entry{name: "usr/local/bin/nnp", file: cache.Conformance("nnp"), setUID: true}},
 		{name: "etcd", base: withBash, program: entry{name: "usr/local/bin/etcd", link: parts.InContainer.Tool("etcd")}},
 	}
 }

@@ -59,6 +59,7 @@ func modules() []module {
 			{"ginkgo", "github.com/onsi/ginkgo/v2/ginkgo"},
 			{"agnhost", "k8s.io/kubernetes/test/images/agnhost"},
 			{"sample-apiserver", "k8s.io/sample-apiserver"},
+			{"nnp", "k8s.io/kubernetes/test/images/nonewprivs"},
 		}},
 	}
 }
