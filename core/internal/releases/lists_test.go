@@ -14,9 +14,6 @@ func TestEveryVersionHasAListFromItsOwnPrograms(t *testing.T) {
 	for name, source := range wanted {
 		t.Run(name, func(t *testing.T) {
 			text, err := listFiles.ReadFile("lists/" + name + ".txt")
-			if err != nil && name == "kubernetes-1.35" {
-				t.Skip("there is no list for 1.35; make flaglists writes it from the programs of e2e/tools/kubernetes-1.35")
-			}
 			if header, _, _ := strings.Cut(string(text), "\n"); !strings.Contains(header, " from "+source+". ") {
 				t.Errorf("the list does not come from %s; run make flaglists (%q, %v)", source, header, err)
 			}
