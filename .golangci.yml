@@ -35,6 +35,8 @@ linters:
       rules:
         builtin:
           files: ["${base-path}/builtin/**", "!$test"]
+          list-mode: lax
+          allow: [kube-aws/builtin]
           deny:
             - { pkg: kube-aws/, desc: builtin imports nothing of the project }
         credentials:

@@ -32,6 +32,9 @@ var sample = strings.Join([]string{
 	`Garbage collector should delete pods created by rc when not orphaning`,
 }, "|")
 
+// needsAlpine reads /etc/os-release from an image, and expects a system that the lab cannot build.
+const needsAlpine = `ImageVolume should succeed with pod and pull policy of Always`
+
 // registries sends every image of the suite to the lab's mirror.
 func registries() string {
 	var list strings.Builder
@@ -48,7 +51,7 @@ func TestConformance(t *testing.T) {
 	t.Setenv("KUBE_TEST_REPO_LIST", c.Path("registries.yaml"))
 	reports := filepath.Join(lab.LogDir(), "conformance")
 	// Ginkgo runs the tests marked [Serial] alone, after the others.
-	output, code := c.TryWords("ginkgo", "--procs", "10", "--no-color", "--silence-skips", "--timeout", "6h", "--label-filter", "Conformance", "--focus", *focus,
+	output, code := c.TryWords("ginkgo", "--procs", "10", "--no-color", "--silence-skips", "--timeout", "6h", "--label-filter", "Conformance", "--focus", *focus, "--skip", needsAlpine,
 		lab.ConformanceSuite(), "--", "--provider", "skeleton", "--kubeconfig", c.Path("kubeconfig"), "--report-dir", reports, "--disable-log-dump")
 
 	var report struct {

@@ -7,7 +7,7 @@ func TestChoice(t *testing.T) {
 	const all = "choose from up, credentials, clusterName, --yes"
 	for word, want := range map[string]string{
 		"clustername": `did you mean "clusterName"?`,
-		"credentails": `did you mean "credentials"?`,
+		"credentiasl": `did you mean "credentials"?`,
 		"creds":       `did you mean "credentials"?`,
 		"--yse":       `did you mean "--yes"?`,
 		"u":           all,

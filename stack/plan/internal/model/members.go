@@ -13,9 +13,10 @@ import (
 func (n *network) checkEtcd(found *faults, from *place) {
 	for _, g := range from.groups {
 		rule, need, listener, addresses := Network, "reach etcd", "listen-client-urls", g.programs[apiServer].list("etcd-servers")
-		if g.Role == stack.Etcd {
+		switch g.Role {
+		case stack.Etcd:
 			rule, need, listener, addresses = EtcdQuorum, "reach the other members", "listen-peer-urls", g.peers()
-		} else if g.Role == stack.Worker {
+		case stack.Worker:
 			return
 		}
 		for _, address := range addresses {
