@@ -51,7 +51,7 @@ func TestConformance(t *testing.T) {
 	t.Setenv("KUBE_TEST_REPO_LIST", c.Path("registries.yaml"))
 	reports := filepath.Join(lab.LogDir(), "conformance")
 	// Ginkgo runs the tests marked [Serial] alone, after the others.
-	output, code := c.TryWords("ginkgo", "--procs", "10", "--no-color", "--silence-skips", "--timeout", "6h", "--label-filter", "Conformance", "--focus", *focus, "--skip", needsAlpine,
+	output, code := c.TryWords("ginkgo", "--procs", "6", "--no-color", "--silence-skips", "--timeout", "6h", "--label-filter", "Conformance", "--focus", *focus, "--skip", needsAlpine,
 		lab.ConformanceSuite(), "--", "--provider", "skeleton", "--kubeconfig", c.Path("kubeconfig"), "--report-dir", reports, "--disable-log-dump")
 
 	var report struct {
