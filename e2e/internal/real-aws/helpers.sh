@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Helpers of e2e/real-aws.
 
+# shellcheck disable=SC2034 # the steps use it
+tools_image=public.ecr.aws/aws-cli/aws-cli
+
 heading() { printf '\n== %s (at %d min)\n' "$*" $((SECONDS / 60)); }
 fail() { echo "real-aws: $*" >&2 && exit 1; }
 stack() { aws cloudformation describe-stacks --stack-name "${name:?}" --query "Stacks[0].$1" --output text; }
@@ -28,6 +31,12 @@ insert() { rewrite awk -v pattern="$1" -v line="$2" '{ print } $0 ~ pattern { pr
 deploy() {
   kube-aws render stack
   kube-aws update stack --yes
+}
+
+rolls_back() {
+  kube-aws render stack
+  exits 1 kube-aws update stack --yes
+  [[ $(stack StackStatus) == UPDATE_ROLLBACK_COMPLETE ]] || fail "the stack did not roll back"
 }
 
 # within MINUTES COMMAND... repeats the command until it succeeds.

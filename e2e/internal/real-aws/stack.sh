@@ -119,24 +119,3 @@ replace_subnet() {
   kube-aws diff
   kube-aws status --drift || echo "real-aws: read the drift above; Kubernetes changes security groups" >&2
 }
-
-restore() {
-  kubectl create configmap before
-  kube-aws etcd snapshot | tee snapshot.log
-  kubectl delete configmap before
-  kube-aws etcd restore --yes "$(grep -o '[^ /]*-manual\.db' snapshot.log)"
-  within 5 kubectl get configmap before
-}
-
-# hide_secrets checks that an update re-encrypts a snapshot with the cluster's KMS key.
-hide_secrets() {
-  local bucket copy=kube-aws/$AWS_REGION/$name/etcd/snapshots/copy.db key
-  bucket=$(stack "Parameters[?ParameterKey=='AssetBucket'].ParameterValue")
-  aws s3api put-object --bucket "$bucket" --key "$copy" --body cluster.yaml --metadata note=kept
-  kube-aws update stack --yes
-  key=$(aws s3api head-object --bucket "$bucket" --key "$copy" --query '[SSEKMSKeyId, Metadata.note]' --output text)
-  [[ $key == arn:*:key/*kept ]] || fail "the snapshot is not under the key with its metadata: $key"
-  [[ $(aws s3api list-object-versions --bucket "$bucket" --prefix "$copy" --query 'length(Versions)') == 1 ]] ||
-    fail "the snapshot's weaker copy is still stored"
-  aws s3api delete-object --bucket "$bucket" --key "$copy"
-}
