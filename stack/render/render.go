@@ -13,6 +13,7 @@ import (
 	"kube-aws/stack/internal/node"
 	"kube-aws/stack/internal/overrides"
 	"kube-aws/stack/internal/policy"
+	"kube-aws/stack/internal/prerequisite"
 	"kube-aws/stack/internal/template"
 )
 
@@ -37,7 +38,7 @@ func Stack(c *config.Cluster, overrideFiles map[string][]byte) (stack.Rendered, 
 		}
 	}
 	return r.files, slices.Concat(r.profileWarnings, osWarnings(r.groups), features.Warnings(),
-		r.nodeWarnings.list(), custom.Hidden(), exposedSecrets(custom)), nil
+		r.nodeWarnings.list(), custom.Hidden(), exposedSecrets(custom), r.manifestWarnings), nil
 }
 
 type renderer struct {
@@ -46,10 +47,11 @@ type renderer struct {
 	features  feature.List
 	overrides *overrides.Set
 
-	files           stack.Rendered
-	hashes          template.Hashes
-	nodeWarnings    groupWarnings
-	profileWarnings []string
+	files            stack.Rendered
+	hashes           template.Hashes
+	nodeWarnings     groupWarnings
+	profileWarnings  []string
+	manifestWarnings []string
 }
 
 func (r *renderer) addNodes() error {
@@ -84,6 +86,10 @@ func (r *renderer) addAddons(builder *node.Builder, controllers group.Group) err
 	if err != nil {
 		return err
 	}
+	if r.manifestWarnings, err = prerequisite.Check(r.cluster, asset); err != nil {
+		return err
+	}
+	asset = prerequisite.WithNamespaces(asset)
 	for _, file := range asset.Files {
 		r.files[stack.AddonsTree+file.Name] = []byte(file.Text)
 	}

@@ -1,14 +1,11 @@
 package manifest
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
-
-	"kube-aws/core/shared/yamltree"
 )
 
 // SecretEntry is one key of a Secret, or a text that quotes a whole Secret.
@@ -35,7 +32,7 @@ func SecretEntries(nodes []*yaml.Node) (entries []SecretEntry) {
 		if node.Kind == yaml.ScalarNode && QuotesSecret(node.Value) {
 			entries = append(entries, SecretEntry{Values: []*yaml.Node{node}})
 		}
-		if node.Kind == yaml.MappingNode && strings.EqualFold(field(node, "kind").Value, "Secret") {
+		if node.Kind == yaml.MappingNode && strings.EqualFold(Value(node, "kind"), "Secret") {
 			entries = append(entries, entriesOf(node)...)
 		}
 		entries = append(entries, SecretEntries(node.Content)...)
@@ -56,57 +53,21 @@ func SecretValues(documents []*yaml.Node) (values []string) {
 }
 
 func entriesOf(secret *yaml.Node) (entries []SecretEntry) {
-	metadata := field(secret, "metadata")
-	name := strings.TrimPrefix(field(metadata, "namespace").Value+"/"+field(metadata, "name").Value, "/")
-	for _, section := range fields(secret) {
+	name := strings.TrimPrefix(Value(secret, "metadata", "namespace")+"/"+Value(secret, "metadata", "name"), "/")
+	for _, section := range Fields(secret) {
 		// A misspelt stringData is as secret as the right one.
-		if word := strings.ToLower(section.key); word == "metadata" || !strings.HasSuffix(word, "data") {
+		if word := strings.ToLower(section.Key); word == "metadata" || !strings.HasSuffix(word, "data") {
 			continue
 		}
-		keys := fields(section.value)
-		if section.value.Kind != yaml.MappingNode {
-			keys = []pair{section}
+		keys := Fields(section.Value)
+		if section.Value.Kind != yaml.MappingNode {
+			keys = []Pair{section}
 		}
 		for _, key := range keys {
-			entries = append(entries, SecretEntry{name, key.key, scalars(key.value)})
+			entries = append(entries, SecretEntry{name, key.Key, scalars(key.Value)})
 		}
 	}
 	return entries
-}
-
-type pair struct {
-	key   string
-	value *yaml.Node
-}
-
-func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
-
-// fields lists a mapping's own pairs and then those that it merges, with aliases followed.
-func fields(mapping *yaml.Node) []pair {
-	var own, merged []pair
-	for key, value := range yamltree.Pairs(resolved(mapping)) {
-		switch value = resolved(value); {
-		case key.Tag != "!!merge":
-			own = append(own, pair{resolved(key).Value, value})
-		case value.Kind == yaml.SequenceNode:
-			for _, parent := range value.Content {
-				merged = append(merged, fields(parent)...)
-			}
-		default:
-			merged = append(merged, fields(value)...)
-		}
-	}
-	return append(own, merged...)
-}
-
-// field returns an empty node for a key that is missing.
-func field(mapping *yaml.Node, key string) *yaml.Node {
-	for _, candidate := range fields(mapping) {
-		if candidate.key == key {
-			return candidate.value
-		}
-	}
-	return &yaml.Node{}
 }
 
 func scalars(node *yaml.Node) (found []*yaml.Node) {

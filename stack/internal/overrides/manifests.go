@@ -14,8 +14,19 @@ func (s *Set) Manifests() map[string]manifest.File { return s.manifests }
 
 // ReadManifest lists a manifest's objects. origin is the file as the user knows it.
 func ReadManifest(origin string, content []byte) (manifest.File, error) {
-	file := source{path: origin, content: content}
-	read := manifest.File{Source: origin, Objects: []manifest.Object{}, Text: string(config.Text(content))}
+	read, err := parseManifest(origin, hushHelm(string(config.Text(content))))
+	if err == nil {
+		read, err = fill(read, "name", missingNames)
+	}
+	if err == nil {
+		read, err = fill(read, "namespace", missingNamespaces)
+	}
+	return read, err
+}
+
+func parseManifest(origin, text string) (manifest.File, error) {
+	file := source{path: origin, content: []byte(text)}
+	read := manifest.File{Source: origin, Objects: []manifest.Object{}, Text: text}
 	documents, err := file.documents()
 	for _, document := range documents {
 		objects, err := manifest.Objects(document)

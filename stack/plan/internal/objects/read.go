@@ -94,7 +94,11 @@ func (r *Reader) document(text string) document {
 	read.flawed = err != nil
 	for _, root := range roots {
 		spellOut(root)
-		read.add(root)
+		objects, err := manifest.Objects(root)
+		read.flawed = read.flawed || err != nil
+		for _, listed := range objects {
+			read.add(listed)
+		}
 	}
 	if r.parsed == nil {
 		r.parsed = map[string]document{}
@@ -103,19 +107,9 @@ func (r *Reader) document(text string) document {
 	return read
 }
 
-func (d *document) add(tree *yaml.Node) {
-	if items := yamltree.Child(tree, "items"); items != nil && items.Kind == yaml.SequenceNode {
-		for _, item := range items.Content {
-			d.add(item)
-		}
-		return
-	}
-	listed, err := manifest.Objects(tree)
-	if err != nil || len(listed) != 1 {
-		d.flawed = true
-		return
-	}
-	o := Object{ID: diff.Identify(listed[0]), Builtin: listed[0].Builtin, tree: tree}
+func (d *document) add(listed manifest.Object) {
+	tree := listed.Node
+	o := Object{ID: diff.Identify(listed), Builtin: listed.Builtin, tree: tree}
 	var head struct{ Metadata metadata }
 	if tree.Decode(&head) != nil {
 		d.flawed = true

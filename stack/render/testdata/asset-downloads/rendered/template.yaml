@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/b5157117a1e1947e59024ff8e8175691c81cbf488fe76e357395816281a96249.ign",
-                   "verification": {"hash": "sha256-b5157117a1e1947e59024ff8e8175691c81cbf488fe76e357395816281a96249"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58.ign",
+                   "verification": {"hash": "sha256-04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b5157117a1e1947e59024ff8e8175691c81cbf488fe76e357395816281a96249
+        ConfigHash: "04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/9e736a25ac8391a5aea72a4065986dd339a4666b276c9a867c6065eb7b197bdb.ign",
-                   "verification": {"hash": "sha256-9e736a25ac8391a5aea72a4065986dd339a4666b276c9a867c6065eb7b197bdb"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3.ign",
+                   "verification": {"hash": "sha256-e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "9e736a25ac8391a5aea72a4065986dd339a4666b276c9a867c6065eb7b197bdb"
+        ConfigHash: e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1715,8 +1715,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/6c8353a9aea31268a9489e95bf33f6fb6e67dbc4a6766baef03cccfe381c3253.ign",
-                   "verification": {"hash": "sha256-6c8353a9aea31268a9489e95bf33f6fb6e67dbc4a6766baef03cccfe381c3253"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda.ign",
+                   "verification": {"hash": "sha256-6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2024,7 +2024,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "6c8353a9aea31268a9489e95bf33f6fb6e67dbc4a6766baef03cccfe381c3253"
+        ConfigHash: "6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

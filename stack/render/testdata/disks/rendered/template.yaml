@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/b61daf32bf8c58103bf49d460b35974ed4a7dd3200de33be3ae91e2fa2594627.ign",
-                   "verification": {"hash": "sha256-b61daf32bf8c58103bf49d460b35974ed4a7dd3200de33be3ae91e2fa2594627"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352.ign",
+                   "verification": {"hash": "sha256-87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b61daf32bf8c58103bf49d460b35974ed4a7dd3200de33be3ae91e2fa2594627
+        ConfigHash: "87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/3f28282d062aa997b197bcfc033572ebf029f84f48f6de291369523404fc5801.ign",
-                   "verification": {"hash": "sha256-3f28282d062aa997b197bcfc033572ebf029f84f48f6de291369523404fc5801"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2.ign",
+                   "verification": {"hash": "sha256-6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "3f28282d062aa997b197bcfc033572ebf029f84f48f6de291369523404fc5801"
+        ConfigHash: "6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/333cffb593292ff771df5962fa5b22e391687ac8a10777c409f6c7e660bd9644.ign",
-                   "verification": {"hash": "sha256-333cffb593292ff771df5962fa5b22e391687ac8a10777c409f6c7e660bd9644"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9.ign",
+                   "verification": {"hash": "sha256-a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "333cffb593292ff771df5962fa5b22e391687ac8a10777c409f6c7e660bd9644"
+        ConfigHash: a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/826749586f7265c3febbce06edf6f94b3d0b03a2d344c2f48609f03bef108d75.ign",
-                   "verification": {"hash": "sha256-826749586f7265c3febbce06edf6f94b3d0b03a2d344c2f48609f03bef108d75"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102.ign",
+                   "verification": {"hash": "sha256-4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "826749586f7265c3febbce06edf6f94b3d0b03a2d344c2f48609f03bef108d75"
+        ConfigHash: "4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102"
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/6308026a9505ac062a37f85a086cc7c3cbd12cca477a4e7752ca93cbd78fddf1.ign",
-                   "verification": {"hash": "sha256-6308026a9505ac062a37f85a086cc7c3cbd12cca477a4e7752ca93cbd78fddf1"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887.ign",
+                   "verification": {"hash": "sha256-e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: "6308026a9505ac062a37f85a086cc7c3cbd12cca477a4e7752ca93cbd78fddf1"
+        ConfigHash: e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

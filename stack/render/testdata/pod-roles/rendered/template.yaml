@@ -1072,8 +1072,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/495f035dae21d83760f76f4841586a82b118abd47a5d4fe24a731910a3cb628f.ign",
-                   "verification": {"hash": "sha256-495f035dae21d83760f76f4841586a82b118abd47a5d4fe24a731910a3cb628f"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43.ign",
+                   "verification": {"hash": "sha256-55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1373,7 +1373,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "495f035dae21d83760f76f4841586a82b118abd47a5d4fe24a731910a3cb628f"
+        ConfigHash: "55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

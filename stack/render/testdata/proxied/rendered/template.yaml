@@ -907,8 +907,8 @@ Resources:
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
                   "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/b8167b3c1d71128459a64e602880c9cc55ea188f5833ba1c36f754bcd31047b7.ign",
-                   "verification": {"hash": "sha256-b8167b3c1d71128459a64e602880c9cc55ea188f5833ba1c36f754bcd31047b7"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c.ign",
+                   "verification": {"hash": "sha256-369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1205,7 +1205,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b8167b3c1d71128459a64e602880c9cc55ea188f5833ba1c36f754bcd31047b7
+        ConfigHash: "369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

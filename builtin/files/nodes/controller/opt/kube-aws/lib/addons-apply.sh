@@ -87,8 +87,15 @@ apply_pod_roles() {
   apply --filename "$work/manifests/01-pod-roles.yaml" >&2 && sleep 5 && lock
 }
 
+# create_namespaces uses a field manager of its own, so that a namespace keeps what an earlier manifest gave it.
+create_namespaces() {
+  local file=$work/manifests/00-missing-namespaces.yaml
+  [[ -f $file ]] || return 0
+  apply --field-manager kube-aws-namespaces --filename "$file" >/dev/null && rm "$file"
+}
+
 apply_under_lock() {
-  relax_leaving_webhooks && note_configs && apply_pod_roles || return
+  relax_leaving_webhooks && note_configs && create_namespaces && apply_pod_roles || return
   apply --recursive --filename "$work/manifests" >/dev/null && each_needed_workload follow_config || return
   await_admission
   publish
