@@ -40,7 +40,7 @@ func mostNodes(c *Cluster, groups []nodeGroup, mostSurge int) int {
 
 func checkPodRange(c *Cluster, s *source) {
 	const at = "podCIDR"
-	pods := rangeAt(s, at, c.PodCIDR)
+	pods := rangeAt(s, at, c.PodRange())
 	// Another plugin may hand out addresses in its own way.
 	if !pods.IsValid() || c.Kubernetes.Networking.Plugin == "none" {
 		return

@@ -99,15 +99,17 @@ func (c *Cluster) addRegistries(hosts unreachable, g nodeGroup) {
 		"coredns":            true,
 		"kube-apiserver":     g.at == "controller",
 		"kube-proxy":         c.Kubernetes.Networking.KubeProxy != "none",
-		"flannel":            c.Kubernetes.Networking.Plugin != "none",
+		"flannel":            c.Kubernetes.Networking.Plugin == "flannel",
+		vpcAgentImage:        c.Kubernetes.Networking.UsesAmazonVPC(),
 		"aws-ebs-csi-driver": c.Addons.EBSCSIDriver.Enabled,
 	} {
 		host, _, _ := strings.Cut(c.Image(name, g.KubernetesVersion), "/")
-		switch publisher, _, _ := strings.Cut(new(Cluster).Image(name, g.KubernetesVersion), "/"); {
+		switch publisher, _, _ := strings.Cut(c.PublishedImage(name, g.KubernetesVersion), "/"); {
 		case !pulled || len(c.RegistryMirrors(host)) > 0:
+		case strings.Contains(host, ".dkr.ecr."+c.Region+"."): // it has a VPC endpoint
 		case host == publisher:
 			hosts[host] = "a mirror in images or registries"
-		case strings.Contains(host, ".dkr.ecr.") && !strings.Contains(host, "."+c.Region+"."):
+		case strings.Contains(host, ".dkr.ecr."):
 			hosts[host] = "ECR in " + c.Region
 		}
 	}

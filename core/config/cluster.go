@@ -41,12 +41,14 @@ type Cluster struct {
 
 	VPC              VPC      `yaml:"vpc" doc:"An existing VPC. Without one the stack makes its own."`
 	VPCCIDR          string   `yaml:"vpcCIDR" default:"10.0.0.0/16" format:"cidr" doc:"The VPC's address range. Set it for an existing VPC too."`
-	PodCIDR          string   `yaml:"podCIDR" default:"10.2.0.0/16" format:"cidr" doc:"The address range of pods. Each node takes a /24 of it. It cannot change once the cluster exists."`
+	PodCIDR          string   `yaml:"podCIDR" default:"10.2.0.0/16" format:"cidr" doc:"The address range of pods. Each node takes a /24 of it. The plugin amazon-vpc does not use it. It cannot change once the cluster exists."`
 	ServiceCIDR      string   `yaml:"serviceCIDR" default:"10.3.0.0/24" format:"cidr" doc:"The address range of Services. It cannot change once the cluster exists."`
 	DNSServiceIP     string   `yaml:"dnsServiceIP" format:"ip" doc:"The address of the cluster's DNS Service. By default the tenth address in serviceCIDR."`
 	AvailabilityZone string   `yaml:"availabilityZone" doc:"A shorthand for a single public subnet, named default, in this zone. Use it in place of subnets."`
 	InstanceCIDR     string   `yaml:"instanceCIDR" format:"cidr" doc:"The address range of the single subnet that availabilityZone makes. By default the first /24 of vpcCIDR."`
 	Subnets          []Subnet `yaml:"subnets" doc:"The subnets to make, or existing ones to use. They are identified by name, so their order does not matter."`
+
+	SecondaryVPCCIDRs []string `yaml:"secondaryVpcCIDRs" format:"cidr" doc:"More address ranges for the VPC that the stack makes, such as 100.64.0.0/16 for the pods' subnets. You can add one later."`
 
 	Controller Controller `yaml:"controller" doc:"The control plane's nodes."`
 	Etcd       Etcd       `yaml:"etcd" doc:"The etcd members."`

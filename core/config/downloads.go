@@ -100,7 +100,7 @@ func (c *Cluster) NodeArtifacts(m *Machine, controller bool) []Artifact {
 	}
 	add(true, "cni-plugins", m.KubernetesVersion)
 	add(m.ContainerdVersion != "", "containerd", m.ContainerdVersion)
-	add(c.Addons.ECR.Enabled, "ecr-credential-provider", m.KubernetesVersion)
+	add(c.LogsInToECR(), "ecr-credential-provider", m.KubernetesVersion)
 	add(controller, "kubectl", m.KubernetesVersion)
 	add(true, "kubelet", m.KubernetesVersion)
 	return artifacts

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kube-aws/core/internal/releases"
+	"kube-aws/core/shared/vpccni"
 	"kube-aws/core/shared/words"
 )
 
@@ -48,6 +49,10 @@ var images = []image{
 	{"flannel", "ghcr.io/flannel-io/flannel", always("v0.28.9")},
 	{"flannel-cni-plugin", "ghcr.io/flannel-io/flannel-cni-plugin", always("v1.9.1-flannel3")},
 
+	// aws/amazon-vpc-cni-k8s: config/master/aws-k8s-cni.yaml. Nodes pull from their own region's copy.
+	{vpcAgentImage, vpccni.DefaultRegistry + "/amazon-k8s-cni", always("v1.23.0")},
+	{vpcInitImage, vpccni.DefaultRegistry + "/amazon-k8s-cni-init", always("v1.23.0")},
+
 	// kubernetes-sigs/kube-network-policies: install.yaml.
 	{"kube-network-policies", "registry.k8s.io/networking/kube-network-policies", always("v1.1.1")},
 
@@ -88,7 +93,7 @@ func (c *Cluster) Image(name, kubernetesVersion string) string {
 		return reference
 	}
 	known := images[index]
-	repository := known.repository
+	repository := strings.Replace(known.repository, vpccni.DefaultRegistry, vpccni.Registry(c.Region), 1)
 	if known.tag == nil && c.Images.Kubernetes != "" {
 		repository = c.Images.Kubernetes + "/" + name
 	} else if c.Images.Mirror != "" {
@@ -101,6 +106,11 @@ func (c *Cluster) Image(name, kubernetesVersion string) string {
 	}
 	release, _ := releases.For(kubernetesVersion)
 	return repository + ":" + known.tag(release)
+}
+
+// PublishedImage returns the reference that Image would return without the settings under images.
+func (c *Cluster) PublishedImage(name, kubernetesVersion string) string {
+	return (&Cluster{Region: c.Region}).Image(name, kubernetesVersion)
 }
 
 // ImageOrigin returns the name of the built-in image that nodes pull by a reference, and the publisher's
@@ -118,7 +128,7 @@ func (c *Cluster) ImageOrigin(reference string) (name, origin string) {
 				continue
 			}
 			name = known.name
-			if published := new(Cluster).Image(name, g.KubernetesVersion); tag(published) == tag(reference) {
+			if published := c.PublishedImage(name, g.KubernetesVersion); tag(published) == tag(reference) {
 				_, digest, pinned := strings.Cut(reference, "@")
 				if pinned {
 					published += "@" + digest

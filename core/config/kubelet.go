@@ -2,7 +2,9 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kube-aws/core/shared/yamltree"
@@ -14,6 +16,12 @@ type Kubelet struct {
 	FeatureGates map[string]bool   `yaml:"featureGates" keys:"gate" doc:"Feature gates, each set to true or false."`
 	Config       map[string]any    `yaml:"config" doc:"Part of a KubeletConfiguration, which is merged over the defaults. Its registerWithTaints adds to the group's taints and to those that kube-aws sets. Set that to [] for no taints at all."`
 	Reservations string            `yaml:"reservations" enum:"fixed,scaled" doc:"How much CPU and memory a node reserves for the system. fixed, the default, is 100m of CPU and 300Mi. scaled, which kube-aws init writes, adds 5m for each CPU, 4% of the first 64 GiB and 1% of the rest. Setting your own kubeReserved or reservedMemory turns scaling off."`
+}
+
+// MaxPods returns the limit on pods that the flags or the config set, if either does.
+func (k Kubelet) MaxPods() (int, bool) {
+	limit, err := strconv.Atoi(cmp.Or(k.Flags["max-pods"], fmt.Sprint(k.Config["maxPods"])))
+	return limit, err == nil && limit > 0
 }
 
 // over returns a group's settings merged over the top level's. The result shares no map with either.

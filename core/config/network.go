@@ -21,7 +21,7 @@ func completeNetwork(c *Cluster) {
 
 func checkNetwork(c *Cluster, s *source) {
 	vpc := rangeAt(s, "vpcCIDR", c.VPCCIDR)
-	pods := rangeAt(s, "podCIDR", c.PodCIDR)
+	pods := rangeAt(s, "podCIDR", c.PodRange())
 	services := rangeAt(s, "serviceCIDR", c.ServiceCIDR)
 	checkApart(s, vpc, pods)
 	checkApart(s, vpc, services)
@@ -35,6 +35,7 @@ func checkNetwork(c *Cluster, s *source) {
 	pods.checkSize(s, 8, 22, "each node takes a /24")
 	services.checkSize(s, 12, 28, "the API server needs room for Services and refuses a larger range")
 	checkDNSServiceIP(s, c.DNSServiceIP, services)
+	checkSecondaryRanges(c, s, vpc, []addressRange{pods, services})
 	checkSubnets(c, s, vpc, []addressRange{pods, services})
 
 	const controllersOwnRules = 5
@@ -97,10 +98,10 @@ func (r addressRange) checkSize(s *source, largest, smallest int, why string) {
 
 // checkInside checks a subnet's range. An existing VPC may have more ranges than vpcCIDR; the preflight reads those.
 func (r addressRange) checkInside(s *source, vpc addressRange) {
-	if !s.has("vpc.id") && r.IsValid() && vpc.IsValid() && (!vpc.Contains(r.Addr()) || r.Bits() < vpc.Bits()) {
-		s.errorf(r.at, "%s is outside vpcCIDR (%s); change one of them", r.Prefix, vpc.Prefix)
+	if !s.has("vpc.id") && r.IsValid() && vpc.IsValid() && !covers(vpc.Prefix, r.Prefix) {
+		s.errorf(r.at, "%s is outside vpcCIDR (%s); change one of them, or add a range to secondaryVpcCIDRs",
+			r.Prefix, vpc.Prefix)
 	}
-	r.checkSize(s, 16, 28, "AWS allows subnets of no other size")
 }
 
 // checkApart reports an error if two ranges overlap. The error points at the later range, unless the file does not set

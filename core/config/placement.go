@@ -12,7 +12,8 @@ type Placement struct {
 
 // NATGatewaySubnet returns the public subnet that holds a zone's NAT gateway, if the zone has a public subnet.
 func (c *Cluster) NATGatewaySubnet(zone string) (Subnet, bool) {
-	for _, ref := range slices.Concat(c.NATGateways.Subnets, subnetsWhere(c, func(Subnet) bool { return true })) {
+	all := subnetsWhere(c, func(Subnet) bool { return true })
+	for _, ref := range slices.Concat(c.NATGateways.Subnets, generalSubnets(c), all) {
 		if subnet, ok := c.Subnet(ref.Name); ok && !subnet.Private && subnet.AvailabilityZone == zone {
 			return subnet, true
 		}
@@ -71,12 +72,22 @@ func subnetsWhere(c *Cluster, wanted func(Subnet) bool) []SubnetRef {
 	return sortedRefs(refs)
 }
 
-// preferredSubnets lists the private or the public subnets, or all subnets if there is none of that kind.
-func preferredSubnets(c *Cluster, private bool) []SubnetRef {
-	if preferred := subnetsWhere(c, func(subnet Subnet) bool { return subnet.Private == private }); len(preferred) > 0 {
-		return preferred
+// generalSubnets lists the subnets that a default may choose: all but the pods', unless there are no others.
+func generalSubnets(c *Cluster) []SubnetRef {
+	if general := subnetsWhere(c, func(s Subnet) bool { return !c.isPodSubnet(SubnetRef{s.Name}) }); len(general) > 0 {
+		return general
 	}
 	return subnetsWhere(c, func(Subnet) bool { return true })
+}
+
+// preferredSubnets lists the private or the public general subnets, or all of them if there is none of that kind.
+func preferredSubnets(c *Cluster, private bool) []SubnetRef {
+	general := generalSubnets(c)
+	isPreferred := func(s Subnet) bool { return s.Private == private && slices.Contains(general, SubnetRef{s.Name}) }
+	if preferred := subnetsWhere(c, isPreferred); len(preferred) > 0 {
+		return preferred
+	}
+	return general
 }
 
 // regionalSubnets is like preferredSubnets, but avoids local zones.

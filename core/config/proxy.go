@@ -38,7 +38,10 @@ func (c *Cluster) NoProxy() []string {
 	const etcdItself = "0.0.0.0"
 	direct := []string{
 		"localhost", "127.0.0.1", etcdItself, instanceMetadata,
-		c.VPCCIDR, c.PodCIDR, c.ServiceCIDR, "svc", "cluster.local", c.InternalZone(),
+		c.VPCCIDR, c.ServiceCIDR, "svc", "cluster.local", c.InternalZone(),
+	}
+	if pods := c.PodRange(); pods != "" {
+		direct = append(direct, pods)
 	}
 	vpc, _ := netip.ParsePrefix(c.VPCCIDR)
 	for _, subnet := range c.Subnets {

@@ -14,6 +14,7 @@ type quota struct {
 
 var (
 	securityGroupRulesQuota = quota{"Inbound or outbound rules per security group", 60}
+	vpcRangesQuota          = quota{"IPv4 CIDR blocks per VPC", 5}
 	managedPoliciesQuota    = quota{"Managed policies per role", 10}
 	targetGroupsQuota       = quota{"Target groups per Auto Scaling group", 50}
 	classicBalancersQuota   = quota{"Classic Load Balancers per Auto Scaling group", 50}

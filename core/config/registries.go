@@ -51,6 +51,11 @@ func (c *Cluster) RegistryLogins() []string {
 // ecrHost matches the registries for which the kubelet asks the credential provider.
 var ecrHost = regexp.MustCompile(`^[^./]+\.dkr\.ecr(-fips)?\.[^./]+\.amazonaws\.com(\.cn)?(/|$)`)
 
+// LogsInToECR reports whether kubelets get the credential provider for ECR.
+func (c *Cluster) LogsInToECR() bool {
+	return c.Addons.ECR.Enabled || len(c.PodNetworkImagesInECR()) > 0
+}
+
 // PullsPauseFromECR reports whether containerd needs its own login for ECR.
 // It pulls the pause image without the kubelet, and so without the kubelet's credential provider.
 func (c *Cluster) PullsPauseFromECR() bool {

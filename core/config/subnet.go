@@ -16,7 +16,7 @@ import (
 type Subnet struct {
 	Name             string     `yaml:"name" required:"true" format:"name" doc:"The name by which groups and endpoints refer to the subnet. It cannot change once the subnet exists."`
 	AvailabilityZone string     `yaml:"availabilityZone" required:"true" doc:"The subnet's availability zone."`
-	InstanceCIDR     string     `yaml:"instanceCIDR" format:"cidr" doc:"The subnet's address range, inside vpcCIDR or another range of an existing VPC. With id it is optional, and is only checked for overlaps."`
+	InstanceCIDR     string     `yaml:"instanceCIDR" format:"cidr" doc:"The subnet's address range, inside vpcCIDR, secondaryVpcCIDRs or another range of an existing VPC. With id it is optional, and is only checked for overlaps."`
 	Private          bool       `yaml:"private" doc:"Instances here get no public address."`
 	ID               string     `yaml:"id" format:"id:subnet" doc:"The ID of an existing subnet of vpc.id, which the stack does not change."`
 	RouteTable       ID         `yaml:"routeTable" doc:"An existing route table, to which the stack adds no routes."`
@@ -101,7 +101,10 @@ func checkSubnets(c *Cluster, s *source, vpc addressRange, taken []addressRange)
 		checkZone(s, document.Join(at, "availabilityZone"), subnet.AvailabilityZone, c.Region)
 		addresses := rangeAt(s, document.Join(at, "instanceCIDR"), subnet.InstanceCIDR)
 		if subnet.ID == "" {
-			addresses.checkInside(s, vpc)
+			if c.SecondaryRangeOf(subnet) == "" {
+				addresses.checkInside(s, vpc)
+			}
+			addresses.checkSize(s, 16, 28, "AWS allows subnets of no other size")
 		}
 		for _, other := range taken {
 			if s.has(addresses.at) && !s.failed[other.at] {

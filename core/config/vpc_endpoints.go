@@ -11,7 +11,7 @@ import (
 
 // VPCEndpoints has the stack make interface endpoints for the AWS services that nodes call.
 type VPCEndpoints struct {
-	Enabled  bool        `yaml:"enabled" doc:"Makes endpoints for autoscaling, cloudformation, ec2 and elasticloadbalancing; for ssm and ssmmessages with Flatcar; for ecr.api and ecr.dkr with addons.ecr; for monitoring with alerts; for sts with pod roles or a pool's own instance profile; and for sts-oidc with iamLogin, with a private zone for the issuer's name. They take over those services' names in the whole VPC."`
+	Enabled  bool        `yaml:"enabled" doc:"Makes endpoints for autoscaling, cloudformation, ec2 and elasticloadbalancing; for ssm and ssmmessages with Flatcar; for ecr.api and ecr.dkr with addons.ecr or the images of amazon-vpc; for monitoring with alerts; for sts with pod roles or a pool's own instance profile; and for sts-oidc with iamLogin, with a private zone for the issuer's name. They take over those services' names in the whole VPC."`
 	Subnets  []SubnetRef `yaml:"subnets" doc:"At most one per zone, and nodes in any zone can use them. By default those of internalLoadBalancer."`
 	Services []string    `yaml:"services" format:"awsService" doc:"More services, for your pods, such as logs. A whole name, such as cn.com.amazonaws.cn-north-1.sqs, is used as it is."`
 	Existing []string    `yaml:"existing" format:"awsService" doc:"Services that have an endpoint with private DNS in the VPC already. AWS refuses a second, so the stack makes none, and yours must admit the nodes on port 443."`
@@ -66,7 +66,7 @@ func (c *Cluster) calledServices() []string {
 	if c.anyMachine(func(m *Machine) bool { return m.OS == flatcar }) {
 		services = append(services, "ssm", "ssmmessages")
 	}
-	if c.Addons.ECR.Enabled {
+	if c.LogsInToECR() {
 		services = append(services, "ecr.api", "ecr.dkr")
 	}
 	hasOwnProfile := func(p NodePool) bool { return p.IAM.InstanceProfile.ARN != "" }
