@@ -16,6 +16,8 @@ type Options struct {
 	ClusterName, Region string
 	// AvailabilityZone asks for a small cluster in that zone alone.
 	AvailabilityZone string
+	// Network is the network plugin, or "" for the default.
+	Network string
 
 	S3URI, KMSKeyARN, KeyName, AMIID, ExternalDNSName, HostedZoneID string
 
@@ -27,7 +29,7 @@ func File(o Options) ([]byte, error) {
 	zones := inlineAll(regions.Zones(o.Region))
 	o.AlertEmails = inlineAll(o.AlertEmails)
 	for _, value := range []*string{
-		&o.ClusterName, &o.Region, &o.AvailabilityZone,
+		&o.ClusterName, &o.Region, &o.AvailabilityZone, &o.Network,
 		&o.S3URI, &o.KMSKeyARN, &o.KeyName, &o.AMIID, &o.ExternalDNSName, &o.HostedZoneID,
 	} {
 		*value = document.Inline(*value)

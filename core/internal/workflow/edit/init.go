@@ -25,6 +25,8 @@ type InitOptions struct {
 	NoRecordSet bool
 }
 
+const networkSetting = "kubernetes.networking.plugin"
+
 // initFlag is a flag of init, the setting that it fills, and its value.
 type initFlag struct{ name, setting, value string }
 
@@ -33,6 +35,7 @@ func (o InitOptions) flags() []initFlag {
 		{"--cluster-name", "clusterName", o.ClusterName},
 		{"--region", "region", o.Region},
 		{"--availability-zone", "availabilityZone", o.AvailabilityZone},
+		{"--network", networkSetting, o.Network},
 		{"--external-dns-name", "apiEndpoints[0].dnsName", o.ExternalDNSName},
 		{"--hosted-zone-id", "apiEndpoints[0].loadBalancer.hostedZone.id", o.HostedZoneID},
 		{"--ami-id", "amiId", o.AMIID},

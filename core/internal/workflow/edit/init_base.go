@@ -54,7 +54,11 @@ func checkBase(o InitOptions) error {
 	}
 	for _, given := range o.flags() {
 		shared := given.value != "" && given.setting != "clusterName"
-		if shared && yamltree.Value(merged.Root, given.setting) != given.value {
+		inBase := yamltree.Value(merged.Root, given.setting)
+		if given.setting == networkSetting {
+			inBase = cluster.Kubernetes.Networking.Plugin // it has a default
+		}
+		if shared && inBase != given.value {
 			return notInBase(given, o.Base)
 		}
 	}
