@@ -74,6 +74,8 @@ type Metadata struct {
 	IAMLogin *IAMLogin `yaml:"IamLogin,omitempty"`
 	// Alerts is nil unless the stack has alarms.
 	Alerts *Alerts `yaml:"Alerts,omitempty"`
+	// AmazonVPC is nil unless that is the NetworkPlugin. PodCIDR is then empty.
+	AmazonVPC *AmazonVPC `yaml:"AmazonVpc,omitempty"`
 	// RegistryLogins are the hosts for which the controllers' and workers' credentials must have a login.
 	RegistryLogins []string `yaml:"RegistryLogins,omitempty"`
 	// BuiltinFiles is a digest of the files, templates and flags that kube-aws itself gives nodes.
@@ -86,6 +88,14 @@ type Metadata struct {
 	DefaultKey string `yaml:"DefaultKey,omitempty"`
 	// Downloads is empty unless nodes get their programs from the asset bucket.
 	Downloads []Download `yaml:"Downloads,omitempty"`
+}
+
+// AmazonVPC says how pods get addresses of the VPC.
+type AmazonVPC struct {
+	PrefixDelegation bool `yaml:"PrefixDelegation"`
+	// PodSubnets maps each zone to the logical id of its pods' subnet, or to the id of an existing one.
+	// Without any, pods share their node's subnet.
+	PodSubnets map[string]string `yaml:"PodSubnets,omitempty"`
 }
 
 // Member holds the logical ids of what outlives the instances of an etcd member's group.

@@ -91,3 +91,18 @@ func TestAFailedWorkersLogIsFoundByItsRolesID(t *testing.T) {
 	output := c.check(c.run(t.Context(), "update stack --yes"), 1, "rolled back")
 	c.check(c.run(t.Context(), suggestedLogs(output)), 0, folder+"AROA")
 }
+
+func TestAnOwnProfileMustLetTheVPCAgentWork(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, profileCluster+"kubernetes: {networking: {plugin: amazon-vpc}}\n", standin.Options{})
+	c.grant("controller", "")
+	c.grant("worker", "")
+	if output := c.must("validate --aws"); strings.Contains(output, "iam.instanceProfile") {
+		t.Errorf("the rendered policies are not enough:\n%s", output)
+	}
+	for _, statement := range []string{"InterfaceRead", "InterfaceCreate", "InterfaceChange", "InterfaceOnNode"} {
+		c.grant("worker", statement)
+		c.check(c.run(t.Context(), "validate --aws"), 1, "own-worker does not allow ec2:",
+			statement+" of rendered/iam/worker.json")
+	}
+}

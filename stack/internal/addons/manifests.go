@@ -57,7 +57,7 @@ func (d *templateData) ProxyVariables() []config.Variable {
 
 // ImageSettings returns the setting images if it changes a built-in image's reference, and otherwise nothing.
 func ImageSettings(c *config.Cluster, name string) []string {
-	published := new(config.Cluster).Image(name, c.KubernetesVersion)
+	published := c.PublishedImage(name, c.KubernetesVersion)
 	if c.Images.Overrides[name] == "" && c.Image(name, c.KubernetesVersion) == published {
 		return nil
 	}

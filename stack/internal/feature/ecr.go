@@ -10,19 +10,23 @@ import (
 	"kube-aws/stack/internal/policy"
 )
 
-// ecr lets every kubelet pull from ECR with its node's role.
+// ecr lets every kubelet pull from ECR with its node's role. Without addons.ecr, it may pull only the pod network.
 func ecr(c *config.Cluster) Feature {
-	if !c.Addons.ECR.Enabled {
+	if !c.LogsInToECR() {
 		return Feature{}
+	}
+	// Images often live in another account or region.
+	setting, repositories := "addons.ecr", []string{"arn:${AWS::Partition}:ecr:*:*:repository/*"}
+	if !c.Addons.ECR.Enabled {
+		setting, repositories = "kubernetes.networking", repositoryARNs(c.PodNetworkImagesInECR())
 	}
 	pull := actions("ecr", "BatchCheckLayerAvailability", "BatchGetImage", "GetDownloadUrlForLayer")
 	statements := []policy.Statement{
 		policy.Allow("EcrLogin", actions("ecr", "GetAuthorizationToken"), "*"),
-		// Images often live in another account or region.
-		policy.Allow("EcrPull", pull, "arn:${AWS::Partition}:ecr:*:*:repository/*"),
+		policy.Allow("EcrPull", pull, repositories...),
 	}
 	node := Node{
-		Settings: []string{"addons.ecr"},
+		Settings: []string{setting},
 		Layers:   []string{"ecr"},
 		Flags: ProgramFlags{Kubelet: {
 			"image-credential-provider-bin-dir": path.Clean(nodepath.Programs),
@@ -33,6 +37,18 @@ func ecr(c *config.Cluster) Feature {
 		Node:       onRoles(node, stack.Controller, stack.Worker),
 		Statements: Statements{stack.Controller: statements, stack.Worker: statements},
 	}
+}
+
+// repositoryARNs takes references such as ACCOUNT.dkr.ecr.REGION.amazonaws.com/REPOSITORY:TAG.
+func repositoryARNs(references []string) (arns []string) {
+	for _, reference := range references {
+		host, below, _ := strings.Cut(reference, "/")
+		tagged, _, _ := strings.Cut(below, "@")
+		repository, _, _ := strings.Cut(tagged, ":")
+		labels := strings.Split(host, ".")
+		arns = append(arns, "arn:${AWS::Partition}:ecr:"+labels[3]+":"+labels[0]+":repository/"+repository)
+	}
+	return arns
 }
 
 // ecrPauseImage logs containerd in to ECR. It pulls the pause image by itself, without the kubelet's login.

@@ -52,6 +52,7 @@ func All(c *config.Cluster) List {
 		monitoring(c),
 		alerts(c),
 		alertsPastProxy(c),
+		amazonVPC(c),
 	}
 }
 

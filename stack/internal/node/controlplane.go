@@ -148,9 +148,7 @@ func leaderFlags(component string) flags {
 func controllerManager(c *config.Cluster, parts []feature.Node) staticPod {
 	const name = feature.ControllerManager
 	f := leaderFlags(name).with(flags{
-		"allocate-node-cidrs":              "true",
 		"cloud-provider":                   "external",
-		"cluster-cidr":                     c.PodCIDR,
 		"cluster-name":                     c.ClusterName,
 		"cluster-signing-cert-file":        pki("node-signer.pem"),
 		"cluster-signing-key-file":         pki("node-signer-key.pem"),
@@ -159,6 +157,9 @@ func controllerManager(c *config.Cluster, parts []feature.Node) staticPod {
 		"service-cluster-ip-range":         c.ServiceCIDR,
 		"use-service-account-credentials":  "true",
 	}, nil)
+	if !c.Kubernetes.Networking.UsesAmazonVPC() {
+		f["allocate-node-cidrs"], f["cluster-cidr"] = "true", c.PodCIDR
+	}
 	pod := staticPod{Name: name, CPU: "200m", Liveness: &probe{config.ControllerManagerPort, "/healthz"}}
 	pod.setFlags(pod.withFeatures(f, parts), "controllerManager", c.Kubernetes.ControllerManager)
 	return pod

@@ -82,10 +82,12 @@ func kubeProxy(c *config.Cluster, parts []feature.Node) staticPod {
 	}
 	f := flags{
 		"bind-address":      "$(NODE_IP)", // otherwise it takes loopback if the Node registers late
-		"cluster-cidr":      c.PodCIDR,
 		"hostname-override": "$(NODE_NAME)",
 		"kubeconfig":        nodepath.Kubeconfig("kube-proxy"),
 		"proxy-mode":        cmp.Or(mode, "iptables"),
+	}
+	if !c.Kubernetes.Networking.UsesAmazonVPC() {
+		f["cluster-cidr"] = c.PodCIDR
 	}
 	pod.setFlags(pod.withFeatures(f, parts), "kubeProxy", c.Kubernetes.KubeProxy)
 	return pod

@@ -11,7 +11,8 @@ type Plugin struct {
 	VXLANPort int
 }
 
-// Named returns a plugin by its name, or the zero Plugin for a network that the user installs.
+// Named returns a plugin by its name, or the zero Plugin for amazon-vpc, which is a feature of its own, and for a
+// network that the user installs.
 func Named(name string) Plugin {
 	if name == "flannel" {
 		return Plugin{Layers: []string{"flannel"}, Manifests: []string{"flannel.yaml"}, VXLANPort: 8472}

@@ -32,11 +32,12 @@ func (b *builder) addAddons() {
 	b.begin("add-ons")
 	// A launch template is free, its Metadata can be updated and rolled back, and operators may already create one.
 	comment := "This launches nothing. Controllers follow its Metadata, and apply the manifests that it names."
+	order := map[string]any{"Hash": addons.Hash, "Wait": addons.Wait, "Kubernetes": b.meta.KubernetesVersion}
+	if zones := podSubnets(b.cluster, subnetRef); len(zones) > 0 {
+		order["PodSubnets"] = zones
+	}
 	b.Add(stack.AddonsResource, comment, &ec2.LaunchTemplate{
-		AWSCloudFormationMetadata: map[string]any{
-			"Hash": addons.Hash, "Wait": addons.Wait, "Kubernetes": b.meta.KubernetesVersion,
-		},
-		LaunchTemplateData: launchNothing(),
+		AWSCloudFormationMetadata: order, LaunchTemplateData: launchNothing(),
 	})
 	b.AddWait(addons.Wait, stack.AddonsGateResource,
 		"A controller signals this once they apply. It waits only when created, so its id changes with them.")

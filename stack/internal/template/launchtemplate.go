@@ -41,6 +41,7 @@ func (b *builder) addLaunchTemplate(g group.Group, described stack.Group) {
 		},
 		UserData: new(fn.Base64(fn.Sub(b.userData(g, described)))),
 	}
+	data.TagSpecifications = append(data.TagSpecifications, b.primaryInterfaceTags(g.Role)...)
 	if g.Role == stack.Etcd {
 		data.NetworkInterfaces = []ec2.LaunchTemplate_NetworkInterface{{
 			DeviceIndex: new(0), NetworkInterfaceId: new(fn.Ref(g.ID + "Interface")), DeleteOnTermination: new(false),

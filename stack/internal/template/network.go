@@ -81,12 +81,32 @@ func (b *builder) addVPC() {
 		AWSCloudFormationDeletionPolicy: "Delete", AWSCloudFormationUpdateReplacePolicy: "Retain",
 	})
 	b.protect(stack.VPCResource, map[string]string{"Resource": "vpc.id", "CidrBlock": "vpcCIDR"})
+	for _, cidr := range sorted(b.cluster.SecondaryVPCCIDRs) {
+		b.Add(secondaryRangeID(cidr), "", &ec2.VPCCidrBlock{VpcId: b.vpc(), CidrBlock: &cidr})
+	}
 	if b.hasOwnGateway() {
 		b.Add("InternetGateway", "", &ec2.InternetGateway{Tags: b.nameTag("gateway")})
 		b.Add("InternetGatewayAttachment", "", &ec2.VPCGatewayAttachment{
 			VpcId: b.vpc(), InternetGatewayId: new(fn.Ref("InternetGateway")),
 		})
 	}
+}
+
+// secondaryRangeID returns an id such as VpcRange100x64x0x0x16.
+func secondaryRangeID(cidr string) string {
+	return "VpcRange" + strings.NewReplacer(".", "x", "/", "x").Replace(cidr)
+}
+
+// subnetTags offer a subnet to the load balancers of Services, unless it is kept for pods.
+func (b *builder) subnetTags(subnet config.Subnet) []tags.Tag {
+	list := b.nameTag(subnet.Name, b.ownedTag())
+	switch {
+	case b.cluster.IsOnlyForPods(subnet):
+		return list
+	case subnet.Private:
+		return append(list, tags.Tag{Key: "kubernetes.io/role/internal-elb", Value: "1"})
+	}
+	return append(list, tags.Tag{Key: "kubernetes.io/role/elb", Value: "1"})
 }
 
 func (b *builder) hasOwnGateway() bool {
@@ -96,15 +116,16 @@ func (b *builder) hasOwnGateway() bool {
 
 func (b *builder) addSubnet(subnet config.Subnet) {
 	id := subnetID(subnet)
-	balancers := tags.Tag{Key: "kubernetes.io/role/elb", Value: "1"}
-	if subnet.Private {
-		balancers.Key = "kubernetes.io/role/internal-elb"
+	var after []string
+	if cidr := b.cluster.SecondaryRangeOf(subnet); cidr != "" {
+		after = []string{secondaryRangeID(cidr)}
 	}
 	b.Add(id, "Protected: no update may replace it.", &ec2.Subnet{
 		VpcId: b.vpc(), AvailabilityZone: new(b.zone(subnet)), CidrBlock: &subnet.InstanceCIDR,
 		MapPublicIpOnLaunch: new(!subnet.Private),
-		Tags:                b.nameTag(subnet.Name, b.ownedTag(), balancers),
+		Tags:                b.subnetTags(subnet),
 
+		AWSCloudFormationDependsOn:      after,
 		AWSCloudFormationDeletionPolicy: "Delete", AWSCloudFormationUpdateReplacePolicy: "Retain",
 	})
 

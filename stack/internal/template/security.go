@@ -38,7 +38,7 @@ func (b *builder) addSecurityGroups() {
 		group := &ec2.SecurityGroup{
 			GroupDescription: "kube-aws " + string(role) + " nodes", VpcId: new(b.vpc()),
 			SecurityGroupIngress: fromCIDRs(ssh, b.cluster.SSHAccessAllowedSourceCIDRs),
-			Tags:                 b.nameTag(string(role)),
+			Tags:                 b.nameTag(string(role), b.agentGroupTags(role)...),
 		}
 		if role != stack.Etcd {
 			// The cloud controller opens this group to Services' load balancers.
@@ -55,7 +55,7 @@ func (b *builder) addSecurityGroups() {
 	if port := b.vxlanPort(); port != 0 {
 		b.allow("Worker", "Controller", api, kubelet, traffic{"Vxlan", "udp", port, port})
 	} else {
-		b.allow("Worker", "Controller", everything) // another network plugin's ports are not known
+		b.allow("Worker", "Controller", everything) // the ports of pods, or of another plugin, are not known
 	}
 	b.allow("Controller", "Worker", everything)
 	b.allow("Worker", "Worker", everything)

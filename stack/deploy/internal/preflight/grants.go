@@ -18,6 +18,8 @@ type grant struct {
 	group stack.Group
 	// viaS3 means that the resource is that object's KMS key instead.
 	viaS3 bool
+	// ec2Resource, such as instance/ID, means that the resource is one of the group's in EC2 instead.
+	ec2Resource string
 }
 
 const userIDVariable = "${aws:userid}"
@@ -45,7 +47,29 @@ func (t template) grants(group stack.Group) (grants []grant) {
 			key: t.meta.NodeConfigKey(group), consequence: "no new node gets its config",
 		})
 	}
-	return slices.Concat(grants, t.drainGrants(group), t.alertGrants(group))
+	return slices.Concat(grants, t.drainGrants(group), t.alertGrants(group), t.interfaceGrants(group))
+}
+
+// interfaceGrants lists the main things that let the VPC CNI give addresses to a node's pods.
+func (t template) interfaceGrants(group stack.Group) []grant {
+	if t.meta.AmazonVPC == nil || group.Role == stack.Etcd {
+		return nil
+	}
+	on := func(resource, statement string, actions ...string) grant {
+		return grant{
+			statement: statement, actions: actions, group: group, ec2Resource: resource,
+			consequence: "no pod gets an address",
+		}
+	}
+	return []grant{
+		{
+			statement: "InterfaceRead", consequence: "no new node starts",
+			actions: []string{"ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeNetworkInterfaces"},
+		},
+		on("network-interface/ID", "InterfaceCreate", "ec2:CreateNetworkInterface"),
+		on("network-interface/ID", "InterfaceChange", "ec2:AssignPrivateIpAddresses", "ec2:CreateTags"),
+		on("instance/ID", "InterfaceOnNode", "ec2:AttachNetworkInterface"),
+	}
 }
 
 // alertGrants lists the main things that let the controllers take the alarms' measures and send them.

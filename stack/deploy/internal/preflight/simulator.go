@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"kube-aws/core/shared/vpccni"
 	"kube-aws/stack"
 	"kube-aws/stack/condition"
 )
@@ -43,6 +44,9 @@ func (s simulator) resourceARN(wanted grant) string {
 		return cmp.Or(s.template.meta.KMSKeyARN, parsed.String())
 	case wanted.key != "":
 		return s.objectARN(wanted.key)
+	case wanted.ec2Resource != "":
+		parsed.Service, parsed.Region, parsed.Resource = "ec2", s.template.meta.Region, wanted.ec2Resource
+		return parsed.String()
 	case wanted.group.Name == "":
 		return "*"
 	}
@@ -73,6 +77,11 @@ func (s simulator) simulate(ctx context.Context, wanted grant, instance string) 
 	if wanted.viaS3 {
 		keys = append(keys, known("kms:ViaService", "s3."+s.template.meta.Region+".amazonaws.com"),
 			known("kms:EncryptionContext:aws:s3:arn", s.objectARN(wanted.key)))
+	}
+	if wanted.ec2Resource != "" {
+		cluster := s.template.meta.ClusterName
+		keys = append(keys,
+			known("aws:RequestTag/"+vpccni.ClusterTag, cluster), known("aws:ResourceTag/"+vpccni.ClusterTag, cluster))
 	}
 	for _, key := range []string{stack.ClusterTag, stack.RoleTag, stack.GroupTag} {
 		if value := tagsOf(s.template.resources[wanted.group.Resource])[key]; value != "" {

@@ -1,0 +1,45 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-scheduler
+  namespace: kube-system
+  labels:
+    component: kube-scheduler
+spec:
+  hostNetwork: true
+  priority: 2000001000
+  priorityClassName: system-node-critical
+  terminationGracePeriodSeconds: 45
+  containers:
+    - name: kube-scheduler
+      image: "registry.k8s.io/kube-scheduler:v1.36.3"
+      command:
+        - kube-scheduler
+        - "--authentication-kubeconfig=/etc/kubernetes/kube-scheduler.kubeconfig"
+        - "--authentication-skip-lookup=true"
+        - "--authorization-kubeconfig=/etc/kubernetes/kube-scheduler.kubeconfig"
+        - "--bind-address=127.0.0.1"
+        - "--client-ca-file=/etc/kubernetes/pki/client-ca.pem"
+        - "--kubeconfig=/etc/kubernetes/kube-scheduler.kubeconfig"
+        - "--profiling=false"
+      env:
+        - name: NODE_NAME
+          valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+        - name: NODE_IP
+          valueFrom: {fieldRef: {fieldPath: status.hostIP}}
+      resources:
+        requests: {cpu: 100m}
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL], add: [NET_BIND_SERVICE]}
+        seccompProfile: {type: RuntimeDefault}
+      livenessProbe:
+        httpGet: {host: 127.0.0.1, port: 10259, path: "/healthz", scheme: HTTPS}
+        initialDelaySeconds: 60
+        timeoutSeconds: 15
+        failureThreshold: 8
+      volumeMounts:
+        - {name: config, mountPath: "/etc/kubernetes", readOnly: true}
+  volumes:
+    - name: config
+      hostPath: {path: "/etc/kubernetes"}

@@ -1,0 +1,1771 @@
+# Rendered by kube-aws from cluster.yaml and overrides/. Edit those, not this file.
+AWSTemplateFormatVersion: "2010-09-09"
+
+Description: Kubernetes cluster routed, managed by kube-aws
+
+Parameters:
+  AssetBucket:
+    Type: String
+    Description: The S3 bucket with the node configs and credentials
+  EtcdCredentialsVersion:
+    Type: String
+    Description: The SHA-256 of the etcd credentials object
+    AllowedPattern: ^[0-9a-f]{64}$
+  ControllerCredentialsVersion:
+    Type: String
+    Description: The SHA-256 of the controller credentials object
+    AllowedPattern: ^[0-9a-f]{64}$
+  WorkerCredentialsVersion:
+    Type: String
+    Description: The SHA-256 of the worker credentials object
+    AllowedPattern: ^[0-9a-f]{64}$
+  Etcd0Roll:
+    Type: String
+    Default: ""
+    Description: Another value replaces the nodes of etcd-0
+    AllowedPattern: ^(ROLL=[0-9]+)?$
+  ControllerRoll:
+    Type: String
+    Default: ""
+    Description: Another value replaces the nodes of controller
+    AllowedPattern: ^(ROLL=[0-9]+)?$
+  PoolFedoraRoll:
+    Type: String
+    Default: ""
+    Description: Another value replaces the nodes of pool-fedora
+    AllowedPattern: ^(ROLL=[0-9]+)?$
+  PoolGeneralRoll:
+    Type: String
+    Default: ""
+    Description: Another value replaces the nodes of pool-general
+    AllowedPattern: ^(ROLL=[0-9]+)?$
+  HeldVersions:
+    Type: String
+    Default: ""
+    Description: Groups that stay on a version of their launch template, each as GROUP=VERSION and a colon
+    AllowedPattern: ^([^ =]+=[0-9]+:[0-9a-f]* ?)*$
+
+Conditions:
+  Etcd0GroupIsHeld: !Not [!Equals ["", !Select [0, !Split [":", !Select [1, !Split [' etcd-0=', !Sub " ${HeldVersions} etcd-0=:"]]]]]]
+  ControllerGroupIsHeld: !Not [!Equals ["", !Select [0, !Split [":", !Select [1, !Split [' controller=', !Sub " ${HeldVersions} controller=:"]]]]]]
+  PoolFedoraGroupIsHeld: !Not [!Equals ["", !Select [0, !Split [":", !Select [1, !Split [' pool-fedora=', !Sub " ${HeldVersions} pool-fedora=:"]]]]]]
+  PoolGeneralGroupIsHeld: !Not [!Equals ["", !Select [0, !Split [":", !Select [1, !Split [' pool-general=', !Sub " ${HeldVersions} pool-general=:"]]]]]]
+
+Resources:
+  # ==== Network ====
+  # Protected: no update may replace it.
+  Vpc:
+    Type: AWS::EC2::VPC
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      CidrBlock: 10.0.0.0/16
+      EnableDnsHostnames: true
+      EnableDnsSupport: true
+      Tags:
+        - {Key: Name, Value: routed-vpc}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+
+  VpcRange100x64x0x0x16:
+    Type: AWS::EC2::VPCCidrBlock
+    Properties:
+      CidrBlock: 100.64.0.0/16
+      VpcId: !Ref Vpc
+
+  InternetGateway:
+    Type: AWS::EC2::InternetGateway
+    Properties:
+      Tags:
+        - {Key: Name, Value: routed-gateway}
+
+  InternetGatewayAttachment:
+    Type: AWS::EC2::VPCGatewayAttachment
+    Properties:
+      InternetGatewayId: !Ref InternetGateway
+      VpcId: !Ref Vpc
+
+  # Protected: no update may replace it.
+  SubnetNodesA:
+    Type: AWS::EC2::Subnet
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      AvailabilityZone: !Sub ${AWS::Region}a
+      CidrBlock: 10.0.0.0/24
+      MapPublicIpOnLaunch: true
+      Tags:
+        - {Key: Name, Value: routed-nodes-a}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+        - {Key: kubernetes.io/role/elb, Value: "1"}
+      VpcId: !Ref Vpc
+
+  SubnetNodesARouteTable:
+    Type: AWS::EC2::RouteTable
+    Properties:
+      Tags:
+        - {Key: Name, Value: routed-nodes-a}
+      VpcId: !Ref Vpc
+
+  SubnetNodesAAssociation:
+    Type: AWS::EC2::SubnetRouteTableAssociation
+    Properties:
+      RouteTableId: !Ref SubnetNodesARouteTable
+      SubnetId: !Ref SubnetNodesA
+
+  SubnetNodesARoute:
+    Type: AWS::EC2::Route
+    DependsOn:
+      - InternetGatewayAttachment
+    Properties:
+      DestinationCidrBlock: 0.0.0.0/0
+      GatewayId: !Ref InternetGateway
+      RouteTableId: !Ref SubnetNodesARouteTable
+
+  # Protected: no update may replace it.
+  SubnetNodesB:
+    Type: AWS::EC2::Subnet
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      AvailabilityZone: !Sub ${AWS::Region}b
+      CidrBlock: 10.0.1.0/24
+      MapPublicIpOnLaunch: true
+      Tags:
+        - {Key: Name, Value: routed-nodes-b}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+        - {Key: kubernetes.io/role/elb, Value: "1"}
+      VpcId: !Ref Vpc
+
+  SubnetNodesBRouteTable:
+    Type: AWS::EC2::RouteTable
+    Properties:
+      Tags:
+        - {Key: Name, Value: routed-nodes-b}
+      VpcId: !Ref Vpc
+
+  SubnetNodesBAssociation:
+    Type: AWS::EC2::SubnetRouteTableAssociation
+    Properties:
+      RouteTableId: !Ref SubnetNodesBRouteTable
+      SubnetId: !Ref SubnetNodesB
+
+  SubnetNodesBRoute:
+    Type: AWS::EC2::Route
+    DependsOn:
+      - InternetGatewayAttachment
+    Properties:
+      DestinationCidrBlock: 0.0.0.0/0
+      GatewayId: !Ref InternetGateway
+      RouteTableId: !Ref SubnetNodesBRouteTable
+
+  # Protected: no update may replace it.
+  SubnetPodsA:
+    Type: AWS::EC2::Subnet
+    DependsOn:
+      - VpcRange100x64x0x0x16
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      AvailabilityZone: !Sub ${AWS::Region}a
+      CidrBlock: 100.64.0.0/18
+      MapPublicIpOnLaunch: false
+      Tags:
+        - {Key: Name, Value: routed-pods-a}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+      VpcId: !Ref Vpc
+
+  SubnetPodsARouteTable:
+    Type: AWS::EC2::RouteTable
+    Properties:
+      Tags:
+        - {Key: Name, Value: routed-pods-a}
+      VpcId: !Ref Vpc
+
+  SubnetPodsAAssociation:
+    Type: AWS::EC2::SubnetRouteTableAssociation
+    Properties:
+      RouteTableId: !Ref SubnetPodsARouteTable
+      SubnetId: !Ref SubnetPodsA
+
+  # Protected: no update may replace it.
+  SubnetPodsB:
+    Type: AWS::EC2::Subnet
+    DependsOn:
+      - VpcRange100x64x0x0x16
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      AvailabilityZone: !Sub ${AWS::Region}b
+      CidrBlock: 100.64.64.0/18
+      MapPublicIpOnLaunch: false
+      Tags:
+        - {Key: Name, Value: routed-pods-b}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+      VpcId: !Ref Vpc
+
+  SubnetPodsBRouteTable:
+    Type: AWS::EC2::RouteTable
+    Properties:
+      Tags:
+        - {Key: Name, Value: routed-pods-b}
+      VpcId: !Ref Vpc
+
+  SubnetPodsBAssociation:
+    Type: AWS::EC2::SubnetRouteTableAssociation
+    Properties:
+      RouteTableId: !Ref SubnetPodsBRouteTable
+      SubnetId: !Ref SubnetPodsB
+
+  # Configs, snapshots and ECR layers bypass the NAT gateways.
+  S3Endpoint:
+    Type: AWS::EC2::VPCEndpoint
+    Properties:
+      RouteTableIds:
+        - !Ref SubnetNodesARouteTable
+        - !Ref SubnetNodesBRouteTable
+        - !Ref SubnetPodsARouteTable
+        - !Ref SubnetPodsBRouteTable
+      ServiceName: !Sub com.amazonaws.${AWS::Region}.s3
+      VpcId: !Ref Vpc
+
+  # Fixed names let certificates be made before any address exists.
+  InternalZone:
+    Type: AWS::Route53::HostedZone
+    Properties:
+      Name: routed.internal
+      VPCs:
+        - VPCId: !Ref Vpc
+          VPCRegion: !Ref AWS::Region
+
+  # ==== Security groups ====
+  EtcdSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Properties:
+      GroupDescription: kube-aws etcd nodes
+      Tags:
+        - {Key: Name, Value: routed-etcd}
+      VpcId: !Ref Vpc
+
+  ControllerSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Properties:
+      GroupDescription: kube-aws controller nodes
+      Tags:
+        - {Key: Name, Value: routed-controller}
+        - {Key: "kube-aws:cluster", Value: routed}
+        - {Key: "kube-aws:role", Value: controller}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+      VpcId: !Ref Vpc
+
+  WorkerSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Properties:
+      GroupDescription: kube-aws worker nodes
+      Tags:
+        - {Key: Name, Value: routed-worker}
+        - {Key: "kube-aws:cluster", Value: routed}
+        - {Key: "kube-aws:role", Value: worker}
+        - {Key: kubernetes.io/cluster/routed, Value: owned}
+      VpcId: !Ref Vpc
+
+  EtcdAllowsPeerFromEtcd:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 2379
+      GroupId: !Ref EtcdSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref EtcdSecurityGroup
+      ToPort: 2380
+
+  EtcdAllowsClientFromController:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 2379
+      GroupId: !Ref EtcdSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref ControllerSecurityGroup
+      ToPort: 2379
+
+  ControllerAllowsAllFromController:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      GroupId: !Ref ControllerSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: !Ref ControllerSecurityGroup
+
+  ControllerAllowsAllFromWorker:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      GroupId: !Ref ControllerSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: !Ref WorkerSecurityGroup
+
+  WorkerAllowsAllFromController:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      GroupId: !Ref WorkerSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: !Ref ControllerSecurityGroup
+
+  WorkerAllowsAllFromWorker:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      GroupId: !Ref WorkerSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: !Ref WorkerSecurityGroup
+
+  # ==== IAM: each role reads only its own credentials ====
+  EtcdRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: !Sub ec2.${AWS::URLSuffix}
+            Action: sts:AssumeRole
+      Policies:
+        - PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Boot
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/nodes/etcd-*
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/credentials/etcd/*
+              - Sid: LeaveLogs
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/logs/etcd/*
+              - Sid: Signal
+                Effect: Allow
+                Action:
+                  - cloudformation:DescribeStacks
+                  - cloudformation:SignalResource
+                Resource:
+                  - !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+              - Sid: SessionManager
+                Effect: Allow
+                Action:
+                  - ssm:UpdateInstanceInformation
+                  - ssmmessages:CreateControlChannel
+                  - ssmmessages:CreateDataChannel
+                  - ssmmessages:OpenControlChannel
+                  - ssmmessages:OpenDataChannel
+                Resource:
+                  - '*'
+              - Sid: UseAssetKey
+                Effect: Allow
+                Action:
+                  - kms:Decrypt
+                  - kms:GenerateDataKey
+                Resource:
+                  - !Sub arn:${AWS::Partition}:kms:${AWS::Region}:${AWS::AccountId}:key/*
+                Condition:
+                  StringLike:
+                    kms:EncryptionContext:aws:s3:arn: !Sub arn:${AWS::Partition}:s3:::${AssetBucket}*
+                    kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com*
+              - Sid: TakeOverVolume
+                Effect: Allow
+                Action:
+                  - ec2:AttachVolume
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:volume/*
+                Condition:
+                  StringEquals:
+                    ec2:ResourceTag/kube-aws:cluster: routed
+                    ec2:ResourceTag/kube-aws:role: etcd
+              - Sid: KeepSnapshots
+                Effect: Allow
+                Action:
+                  - s3:DeleteObject
+                  - s3:GetObject
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/etcd/*
+              - Sid: ExpireSnapshots
+                Effect: Allow
+                Action:
+                  - s3:DeleteObjectVersion
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/etcd/snapshots/????????T??????Z-etcd-?.db
+              - Sid: RecordSecretsKeys
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/summaries/controller/*
+              - Sid: ListSnapshots
+                Effect: Allow
+                Action:
+                  - s3:ListBucket
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}
+                Condition:
+                  StringLike:
+                    s3:prefix: kube-aws/eu-south-1/routed/etcd/*
+          PolicyName: kube-aws
+
+  EtcdProfile:
+    Type: AWS::IAM::InstanceProfile
+    Properties:
+      Roles:
+        - !Ref EtcdRole
+
+  ControllerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: !Sub ec2.${AWS::URLSuffix}
+            Action: sts:AssumeRole
+      Policies:
+        - PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Boot
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/*
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/*
+              - Sid: LeaveLogs
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/logs/controller/*
+              - Sid: Signal
+                Effect: Allow
+                Action:
+                  - cloudformation:DescribeStacks
+                  - cloudformation:SignalResource
+                Resource:
+                  - !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+              - Sid: SessionManager
+                Effect: Allow
+                Action:
+                  - ssm:UpdateInstanceInformation
+                  - ssmmessages:CreateControlChannel
+                  - ssmmessages:CreateDataChannel
+                  - ssmmessages:OpenControlChannel
+                  - ssmmessages:OpenDataChannel
+                Resource:
+                  - '*'
+              - Sid: UseAssetKey
+                Effect: Allow
+                Action:
+                  - kms:Decrypt
+                  - kms:GenerateDataKey
+                Resource:
+                  - !Sub arn:${AWS::Partition}:kms:${AWS::Region}:${AWS::AccountId}:key/*
+                Condition:
+                  StringLike:
+                    kms:EncryptionContext:aws:s3:arn: !Sub arn:${AWS::Partition}:s3:::${AssetBucket}*
+                    kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com*
+              - Sid: CheckNodes
+                Effect: Allow
+                Action:
+                  - ec2:DescribeInstances
+                  - elasticloadbalancing:DescribeTargetHealth
+                Resource:
+                  - '*'
+              - Sid: FollowAddons
+                Effect: Allow
+                Action:
+                  - cloudformation:DescribeStackResource
+                Resource:
+                  - !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+              - Sid: FetchAddons
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/addons/*
+              - Sid: ReportAddons
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/logs/addons/*
+              - Sid: ReadProofs
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/identities/*
+              - Sid: WatchGroups
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingGroups
+                Resource:
+                  - '*'
+              - Sid: Heal
+                Effect: Allow
+                Action:
+                  - autoscaling:SetInstanceHealth
+                Resource:
+                  - !Sub arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*:autoScalingGroupName/*
+                Condition:
+                  StringEquals:
+                    autoscaling:ResourceTag/kube-aws:cluster: routed
+              - Sid: ReportHealth
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/health/*
+              - Sid: PaceDrains
+                Effect: Allow
+                Action:
+                  - autoscaling:CompleteLifecycleAction
+                  - autoscaling:RecordLifecycleActionHeartbeat
+                  - autoscaling:TerminateInstanceInAutoScalingGroup
+                Resource:
+                  - !Sub arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*:autoScalingGroupName/*
+                Condition:
+                  StringEquals:
+                    autoscaling:ResourceTag/kube-aws:cluster: routed
+              - Sid: CloudRead
+                Effect: Allow
+                Action:
+                  - ec2:DescribeAccountAttributes
+                  - ec2:DescribeAddresses
+                  - ec2:DescribeAvailabilityZones
+                  - ec2:DescribeInstanceTopology
+                  - ec2:DescribeInstances
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeVpcs
+                  - elasticloadbalancing:Describe*
+                Resource:
+                  - '*'
+              - Sid: CloudCreateGroupInVpc
+                Effect: Allow
+                Action:
+                  - ec2:CreateSecurityGroup
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:*:vpc/*
+              - Sid: CloudCreateGroup
+                Effect: Allow
+                Action:
+                  - ec2:CreateSecurityGroup
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+                Condition:
+                  StringEquals:
+                    aws:RequestTag/kubernetes.io/cluster/routed: owned
+              - Sid: CloudTagNewGroup
+                Effect: Allow
+                Action:
+                  - ec2:CreateTags
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+                Condition:
+                  StringEquals:
+                    ec2:CreateAction: CreateSecurityGroup
+              - Sid: CloudChangeGroup
+                Effect: Allow
+                Action:
+                  - ec2:AuthorizeSecurityGroupIngress
+                  - ec2:CreateTags
+                  - ec2:DeleteSecurityGroup
+                  - ec2:RevokeSecurityGroupIngress
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kubernetes.io/cluster/routed: owned
+              - Sid: CloudCreateBalancer
+                Effect: Allow
+                Action:
+                  - elasticloadbalancing:CreateLoadBalancer
+                  - elasticloadbalancing:CreateTargetGroup
+                Resource:
+                  - '*'
+                Condition:
+                  StringEquals:
+                    aws:RequestTag/kubernetes.io/cluster/routed: owned
+              - Sid: CloudTagNewBalancer
+                Effect: Allow
+                Action:
+                  - elasticloadbalancing:AddTags
+                Resource:
+                  - !Sub arn:${AWS::Partition}:elasticloadbalancing:${AWS::Region}:${AWS::AccountId}:*
+                Condition:
+                  StringEquals:
+                    aws:RequestTag/kubernetes.io/cluster/routed: owned
+                  StringLike:
+                    elasticloadbalancing:CreateAction: Create*
+              - Sid: CloudChangeBalancer
+                Effect: Allow
+                Action:
+                  - elasticloadbalancing:AddTags
+                  - elasticloadbalancing:ApplySecurityGroupsToLoadBalancer
+                  - elasticloadbalancing:AttachLoadBalancerToSubnets
+                  - elasticloadbalancing:ConfigureHealthCheck
+                  - elasticloadbalancing:CreateListener
+                  - elasticloadbalancing:CreateLoadBalancerListeners
+                  - elasticloadbalancing:CreateLoadBalancerPolicy
+                  - elasticloadbalancing:DeleteListener
+                  - elasticloadbalancing:DeleteLoadBalancer
+                  - elasticloadbalancing:DeleteLoadBalancerListeners
+                  - elasticloadbalancing:DeleteTargetGroup
+                  - elasticloadbalancing:DeregisterInstancesFromLoadBalancer
+                  - elasticloadbalancing:DeregisterTargets
+                  - elasticloadbalancing:DetachLoadBalancerFromSubnets
+                  - elasticloadbalancing:ModifyListener
+                  - elasticloadbalancing:ModifyLoadBalancerAttributes
+                  - elasticloadbalancing:ModifyTargetGroup
+                  - elasticloadbalancing:ModifyTargetGroupAttributes
+                  - elasticloadbalancing:RegisterInstancesWithLoadBalancer
+                  - elasticloadbalancing:RegisterTargets
+                  - elasticloadbalancing:SetLoadBalancerPoliciesForBackendServer
+                  - elasticloadbalancing:SetLoadBalancerPoliciesOfListener
+                  - elasticloadbalancing:SetSecurityGroups
+                Resource:
+                  - !Sub arn:${AWS::Partition}:elasticloadbalancing:${AWS::Region}:${AWS::AccountId}:*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kubernetes.io/cluster/routed: owned
+              - Sid: EcrLogin
+                Effect: Allow
+                Action:
+                  - ecr:GetAuthorizationToken
+                Resource:
+                  - '*'
+              - Sid: EcrPull
+                Effect: Allow
+                Action:
+                  - ecr:BatchCheckLayerAvailability
+                  - ecr:BatchGetImage
+                  - ecr:GetDownloadUrlForLayer
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
+              - Sid: FindOwnGroup
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingInstances
+                  - autoscaling:DescribeLifecycleHooks
+                Resource:
+                  - '*'
+              - Sid: EndDrain
+                Effect: Allow
+                Action:
+                  - autoscaling:CompleteLifecycleAction
+                  - autoscaling:RecordLifecycleActionHeartbeat
+                Resource:
+                  - !Sub arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*:autoScalingGroupName/*
+                Condition:
+                  StringEquals:
+                    autoscaling:ResourceTag/kube-aws:cluster: routed
+                    autoscaling:ResourceTag/kube-aws:role: controller
+              - Sid: InterfaceRead
+                Effect: Allow
+                Action:
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeInstances
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeSubnets
+                Resource:
+                  - '*'
+              - Sid: InterfaceCreate
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    aws:RequestTag/cluster.k8s.amazonaws.com/name: routed
+              - Sid: InterfaceTagNew
+                Effect: Allow
+                Action:
+                  - ec2:CreateTags
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    ec2:CreateAction: CreateNetworkInterface
+              - Sid: InterfaceInSubnet
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:*:subnet/*
+              - Sid: InterfaceInGroup
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kube-aws:cluster: routed
+                    aws:ResourceTag/kube-aws:role: controller
+              - Sid: InterfaceChange
+                Effect: Allow
+                Action:
+                  - ec2:AssignPrivateIpAddresses
+                  - ec2:AttachNetworkInterface
+                  - ec2:CreateTags
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DetachNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                  - ec2:UnassignPrivateIpAddresses
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/cluster.k8s.amazonaws.com/name: routed
+              - Sid: InterfaceOnNode
+                Effect: Allow
+                Action:
+                  - ec2:AttachNetworkInterface
+                  - ec2:DetachNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kube-aws:cluster: routed
+                    aws:ResourceTag/kube-aws:role: controller
+          PolicyName: kube-aws
+
+  ControllerProfile:
+    Type: AWS::IAM::InstanceProfile
+    Properties:
+      Roles:
+        - !Ref ControllerRole
+
+  WorkerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: !Sub ec2.${AWS::URLSuffix}
+            Action: sts:AssumeRole
+      Policies:
+        - PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Boot
+                Effect: Allow
+                Action:
+                  - s3:GetObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/nodes/pool-*
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/credentials/worker/*
+              - Sid: LeaveLogs
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/logs/worker/${!aws:userid}.log
+              - Sid: Signal
+                Effect: Allow
+                Action:
+                  - cloudformation:DescribeStacks
+                  - cloudformation:SignalResource
+                Resource:
+                  - !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+              - Sid: SessionManager
+                Effect: Allow
+                Action:
+                  - ssm:UpdateInstanceInformation
+                  - ssmmessages:CreateControlChannel
+                  - ssmmessages:CreateDataChannel
+                  - ssmmessages:OpenControlChannel
+                  - ssmmessages:OpenDataChannel
+                Resource:
+                  - '*'
+              - Sid: UseAssetKey
+                Effect: Allow
+                Action:
+                  - kms:Decrypt
+                  - kms:GenerateDataKey
+                Resource:
+                  - !Sub arn:${AWS::Partition}:kms:${AWS::Region}:${AWS::AccountId}:key/*
+                Condition:
+                  StringLike:
+                    kms:EncryptionContext:aws:s3:arn: !Sub arn:${AWS::Partition}:s3:::${AssetBucket}*
+                    kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com*
+              - Sid: ProveIdentity
+                Effect: Allow
+                Action:
+                  - s3:PutObject
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/identities/${!aws:userid}
+              - Sid: EcrLogin
+                Effect: Allow
+                Action:
+                  - ecr:GetAuthorizationToken
+                Resource:
+                  - '*'
+              - Sid: EcrPull
+                Effect: Allow
+                Action:
+                  - ecr:BatchCheckLayerAvailability
+                  - ecr:BatchGetImage
+                  - ecr:GetDownloadUrlForLayer
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
+              - Sid: FindOwnGroup
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingInstances
+                  - autoscaling:DescribeLifecycleHooks
+                Resource:
+                  - '*'
+              - Sid: EndDrain
+                Effect: Allow
+                Action:
+                  - autoscaling:CompleteLifecycleAction
+                  - autoscaling:RecordLifecycleActionHeartbeat
+                Resource:
+                  - !Sub arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*:autoScalingGroupName/*
+                Condition:
+                  StringEquals:
+                    autoscaling:ResourceTag/kube-aws:cluster: routed
+                    autoscaling:ResourceTag/kube-aws:role: worker
+              - Sid: InterfaceRead
+                Effect: Allow
+                Action:
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeInstances
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeSubnets
+                Resource:
+                  - '*'
+              - Sid: InterfaceCreate
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    aws:RequestTag/cluster.k8s.amazonaws.com/name: routed
+              - Sid: InterfaceTagNew
+                Effect: Allow
+                Action:
+                  - ec2:CreateTags
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    ec2:CreateAction: CreateNetworkInterface
+              - Sid: InterfaceInSubnet
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:*:subnet/*
+              - Sid: InterfaceInGroup
+                Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kube-aws:cluster: routed
+                    aws:ResourceTag/kube-aws:role: worker
+              - Sid: InterfaceChange
+                Effect: Allow
+                Action:
+                  - ec2:AssignPrivateIpAddresses
+                  - ec2:AttachNetworkInterface
+                  - ec2:CreateTags
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DetachNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                  - ec2:UnassignPrivateIpAddresses
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/cluster.k8s.amazonaws.com/name: routed
+                  StringNotEquals:
+                    aws:ResourceTag/kube-aws:role: controller
+              - Sid: InterfaceOnNode
+                Effect: Allow
+                Action:
+                  - ec2:AttachNetworkInterface
+                  - ec2:DetachNetworkInterface
+                  - ec2:ModifyNetworkInterfaceAttribute
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/kube-aws:cluster: routed
+                    aws:ResourceTag/kube-aws:role: worker
+          PolicyName: kube-aws
+
+  WorkerProfile:
+    Type: AWS::IAM::InstanceProfile
+    Properties:
+      Roles:
+        - !Ref WorkerRole
+
+  # ==== The API for nodes: apart from people's endpoints, so that changing those cannot cut nodes off ====
+  InternalApiSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Properties:
+      GroupDescription: kube-aws API load balancer
+      Tags:
+        - {Key: Name, Value: routed-api-internal}
+      VpcId: !Ref Vpc
+
+  ControllerAllowsApiFromInternalApi:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 6443
+      GroupId: !Ref ControllerSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref InternalApiSecurityGroup
+      ToPort: 6443
+
+  InternalApiLoadBalancer:
+    Type: AWS::ElasticLoadBalancingV2::LoadBalancer
+    Properties:
+      LoadBalancerAttributes:
+        - {Key: load_balancing.cross_zone.enabled, Value: "true"}
+      Scheme: internal
+      SecurityGroups:
+        - !Ref InternalApiSecurityGroup
+      Subnets:
+        - !Ref SubnetNodesA
+        - !Ref SubnetNodesB
+      Tags:
+        - {Key: Name, Value: routed-api-internal}
+      Type: network
+
+  # With clients' addresses preserved, a controller could not reach itself this way.
+  InternalApiTargetGroup:
+    Type: AWS::ElasticLoadBalancingV2::TargetGroup
+    Properties:
+      HealthCheckIntervalSeconds: 5
+      HealthCheckPath: /readyz
+      HealthCheckProtocol: HTTPS
+      HealthCheckTimeoutSeconds: 4
+      HealthyThresholdCount: 2
+      Port: 6443
+      Protocol: TCP
+      TargetGroupAttributes:
+        - {Key: preserve_client_ip.enabled, Value: "false"}
+        - {Key: deregistration_delay.timeout_seconds, Value: "30"}
+        - {Key: deregistration_delay.connection_termination.enabled, Value: "true"}
+      TargetType: instance
+      UnhealthyThresholdCount: 2
+      VpcId: !Ref Vpc
+
+  InternalApiListener:
+    Type: AWS::ElasticLoadBalancingV2::Listener
+    Properties:
+      DefaultActions:
+        - TargetGroupArn: !Ref InternalApiTargetGroup
+          Type: forward
+      LoadBalancerArn: !Ref InternalApiLoadBalancer
+      Port: 443
+      Protocol: TCP
+
+  InternalApiAllowsHttpsFromController:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 443
+      GroupId: !Ref InternalApiSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref ControllerSecurityGroup
+      ToPort: 443
+
+  InternalApiAllowsHttpsFromWorker:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 443
+      GroupId: !Ref InternalApiSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref WorkerSecurityGroup
+      ToPort: 443
+
+  InternalApiRecord:
+    Type: AWS::Route53::RecordSet
+    Properties:
+      AliasTarget:
+        DNSName: !GetAtt InternalApiLoadBalancer.DNSName
+        HostedZoneId: !GetAtt InternalApiLoadBalancer.CanonicalHostedZoneID
+      HostedZoneId: !Ref InternalZone
+      Name: api.routed.internal
+      Type: A
+
+  # ==== API endpoint default ====
+  ApiDefaultSecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Properties:
+      GroupDescription: kube-aws API load balancer
+      SecurityGroupIngress:
+        - CidrIp: 0.0.0.0/0
+          FromPort: 443
+          IpProtocol: tcp
+          ToPort: 443
+      Tags:
+        - {Key: Name, Value: routed-api-default}
+      VpcId: !Ref Vpc
+
+  ControllerAllowsApiFromApiDefault:
+    Type: AWS::EC2::SecurityGroupIngress
+    Properties:
+      FromPort: 6443
+      GroupId: !Ref ControllerSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId: !Ref ApiDefaultSecurityGroup
+      ToPort: 6443
+
+  ApiDefaultLoadBalancer:
+    Type: AWS::ElasticLoadBalancingV2::LoadBalancer
+    DependsOn:
+      - SubnetNodesAAssociation
+      - SubnetNodesARoute
+      - SubnetNodesBAssociation
+      - SubnetNodesBRoute
+    Properties:
+      LoadBalancerAttributes:
+        - {Key: load_balancing.cross_zone.enabled, Value: "true"}
+      Scheme: internet-facing
+      SecurityGroups:
+        - !Ref ApiDefaultSecurityGroup
+      Subnets:
+        - !Ref SubnetNodesA
+        - !Ref SubnetNodesB
+      Tags:
+        - {Key: Name, Value: routed-api-default}
+      Type: network
+
+  # With clients' addresses preserved, a controller could not reach itself this way.
+  ApiDefaultTargetGroup:
+    Type: AWS::ElasticLoadBalancingV2::TargetGroup
+    Properties:
+      HealthCheckIntervalSeconds: 5
+      HealthCheckPath: /readyz
+      HealthCheckProtocol: HTTPS
+      HealthCheckTimeoutSeconds: 4
+      HealthyThresholdCount: 2
+      Port: 6443
+      Protocol: TCP
+      TargetGroupAttributes:
+        - {Key: preserve_client_ip.enabled, Value: "false"}
+        - {Key: deregistration_delay.timeout_seconds, Value: "30"}
+        - {Key: deregistration_delay.connection_termination.enabled, Value: "true"}
+      TargetType: instance
+      UnhealthyThresholdCount: 2
+      VpcId: !Ref Vpc
+
+  ApiDefaultListener:
+    Type: AWS::ElasticLoadBalancingV2::Listener
+    Properties:
+      DefaultActions:
+        - TargetGroupArn: !Ref ApiDefaultTargetGroup
+          Type: forward
+      LoadBalancerArn: !Ref ApiDefaultLoadBalancer
+      Port: 443
+      Protocol: TCP
+
+  # ==== etcd-0 ====
+  # Protected: the member's data.
+  Etcd0Volume:
+    Type: AWS::EC2::Volume
+    DeletionPolicy: Snapshot
+    UpdateReplacePolicy: Snapshot
+    Properties:
+      AvailabilityZone: !Sub ${AWS::Region}a
+      Encrypted: true
+      Size: 30
+      Tags:
+        - {Key: Name, Value: routed-etcd-0}
+        - {Key: "kube-aws:cluster", Value: routed}
+        - {Key: "kube-aws:role", Value: etcd}
+        - {Key: "kube-aws:group", Value: etcd-0}
+      VolumeType: gp3
+
+  # Protected: the member's address. Each of its instances in turn boots on it.
+  Etcd0Interface:
+    Type: AWS::EC2::NetworkInterface
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Retain
+    Properties:
+      GroupSet:
+        - !Ref EtcdSecurityGroup
+      SubnetId: !Ref SubnetNodesA
+      Tags:
+        - {Key: Name, Value: routed-etcd-0}
+
+  Etcd0Record:
+    Type: AWS::Route53::RecordSet
+    Properties:
+      HostedZoneId: !Ref InternalZone
+      Name: etcd-0.routed.internal
+      ResourceRecords:
+        - !GetAtt Etcd0Interface.PrimaryPrivateIpAddress
+      TTL: "60"
+      Type: A
+
+  # Any change here replaces the group's instances.
+  Etcd0LaunchTemplate:
+    Type: AWS::EC2::LaunchTemplate
+    Properties:
+      LaunchTemplateData:
+        BlockDeviceMappings:
+          - DeviceName: /dev/xvda
+            Ebs:
+              DeleteOnTermination: true
+              Encrypted: true
+              VolumeSize: 30
+              VolumeType: gp3
+        IamInstanceProfile:
+          Arn: !GetAtt EtcdProfile.Arn
+        ImageId: ami-0123456789abcdef0
+        InstanceType: t3.medium
+        MetadataOptions:
+          HttpEndpoint: enabled
+          HttpPutResponseHopLimit: 1
+          HttpTokens: required
+        NetworkInterfaces:
+          - DeleteOnTermination: false
+            DeviceIndex: 0
+            NetworkInterfaceId: !Ref Etcd0Interface
+        TagSpecifications:
+          - ResourceType: instance
+            Tags:
+              - {Key: Name, Value: routed-etcd-0}
+          - ResourceType: volume
+            Tags:
+              - {Key: Name, Value: routed-etcd-0}
+        UserData:
+          Fn::Base64: !Sub |
+            {
+              "ignition": {
+                "version": "3.4.0",
+                "config": {"merge": [
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/etcd-0/4d58a274c1b53e480c7582e9cf8b0b3097ad537e8417aea5b8b96fd84932f35f.ign",
+                   "verification": {"hash": "sha256-4d58a274c1b53e480c7582e9cf8b0b3097ad537e8417aea5b8b96fd84932f35f"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/etcd/${EtcdCredentialsVersion}.ign",
+                   "verification": {"hash": "sha256-${EtcdCredentialsVersion}"}}
+                ]}
+              },
+              "storage": {"files": [
+                {"path": "/etc/kube-aws/stack.env", "mode": 420,
+                 "contents": {"source": "data:,STACK_ID=${AWS::StackId}%0AASSET_BUCKET=${AssetBucket}%0AAWS_URL_SUFFIX=${AWS::URLSuffix}%0AVOLUME_ID=${Etcd0Volume}%0A${Etcd0Roll}"}}
+              ]}
+            }
+      VersionDescription: !If [Etcd0GroupIsHeld, Held back, !Ref "AWS::NoValue"]
+
+  # No DesiredCapacity: an update must not reset the live size.
+  Etcd0Group:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    DependsOn:
+      - Etcd0Record
+      - SubnetNodesAAssociation
+      - SubnetNodesARoute
+    UpdatePolicy:
+      AutoScalingRollingUpdate:
+        MaxBatchSize: 1
+        MinInstancesInService: 0
+        PauseTime: PT15M
+        SuspendProcesses:
+          - HealthCheck
+          - ReplaceUnhealthy
+          - AZRebalance
+          - AlarmNotification
+          - ScheduledActions
+        WaitOnResourceSignals: true
+    CreationPolicy:
+      ResourceSignal:
+        Count: 1
+        Timeout: PT15M
+    Properties:
+      AvailabilityZones:
+        - !Sub ${AWS::Region}a
+      LaunchTemplate:
+        LaunchTemplateId: !Ref Etcd0LaunchTemplate
+        Version: !If [Etcd0GroupIsHeld, !Select [0, !Split [":", !Select [1, !Split [' etcd-0=', !Sub " ${HeldVersions} etcd-0=:"]]]], !GetAtt Etcd0LaunchTemplate.LatestVersionNumber]
+      MaxSize: "1"
+      MinSize: "1"
+      Tags:
+        - {Key: "kube-aws:cluster", PropagateAtLaunch: true, Value: routed}
+        - {Key: "kube-aws:role", PropagateAtLaunch: true, Value: etcd}
+        - {Key: "kube-aws:group", PropagateAtLaunch: true, Value: etcd-0}
+        - {Key: "kube-aws:healing", PropagateAtLaunch: false, Value: after=600 boot=900}
+
+  # ==== controller ====
+  # Any change here replaces the group's instances.
+  ControllerLaunchTemplate:
+    Type: AWS::EC2::LaunchTemplate
+    Properties:
+      LaunchTemplateData:
+        BlockDeviceMappings:
+          - DeviceName: /dev/xvda
+            Ebs:
+              DeleteOnTermination: true
+              Encrypted: true
+              VolumeSize: 30
+              VolumeType: gp3
+        IamInstanceProfile:
+          Arn: !GetAtt ControllerProfile.Arn
+        ImageId: ami-0123456789abcdef0
+        InstanceType: t3.medium
+        MetadataOptions:
+          HttpEndpoint: enabled
+          HttpPutResponseHopLimit: 1
+          HttpTokens: required
+        SecurityGroupIds:
+          - !Ref ControllerSecurityGroup
+        TagSpecifications:
+          - ResourceType: instance
+            Tags:
+              - {Key: Name, Value: routed-controller}
+          - ResourceType: volume
+            Tags:
+              - {Key: Name, Value: routed-controller}
+          - ResourceType: network-interface
+            Tags:
+              - {Key: cluster.k8s.amazonaws.com/name, Value: routed}
+              - {Key: "kube-aws:role", Value: controller}
+        UserData:
+          Fn::Base64: !Sub |
+            {
+              "ignition": {
+                "version": "3.4.0",
+                "config": {"merge": [
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e.ign",
+                   "verification": {"hash": "sha256-bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
+                   "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
+                ]}
+              },
+              "storage": {"files": [
+                {"path": "/etc/kube-aws/stack.env", "mode": 420,
+                 "contents": {"source": "data:,STACK_ID=${AWS::StackId}%0AASSET_BUCKET=${AssetBucket}%0AAWS_URL_SUFFIX=${AWS::URLSuffix}%0ATARGET_GROUP_ARN=${InternalApiTargetGroup}%0A${ControllerRoll}"}}
+              ]}
+            }
+      VersionDescription: !If [ControllerGroupIsHeld, Held back, !Ref "AWS::NoValue"]
+
+  # No DesiredCapacity: an update must not reset the live size.
+  ControllerGroup:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    DependsOn:
+      - Etcd0Group
+      - InternalApiListener
+      - InternalApiRecord
+      - Addons
+      - SubnetNodesAAssociation
+      - SubnetNodesARoute
+      - SubnetNodesBAssociation
+      - SubnetNodesBRoute
+    UpdatePolicy:
+      AutoScalingRollingUpdate:
+        MaxBatchSize: 1
+        MinInstancesInService: 1
+        PauseTime: PT15M
+        SuspendProcesses:
+          - HealthCheck
+          - ReplaceUnhealthy
+          - AZRebalance
+          - AlarmNotification
+          - ScheduledActions
+        WaitOnResourceSignals: true
+    CreationPolicy:
+      ResourceSignal:
+        Count: 1
+        Timeout: PT15M
+    Properties:
+      LaunchTemplate:
+        LaunchTemplateId: !Ref ControllerLaunchTemplate
+        Version: !If [ControllerGroupIsHeld, !Select [0, !Split [":", !Select [1, !Split [' controller=', !Sub " ${HeldVersions} controller=:"]]]], !GetAtt ControllerLaunchTemplate.LatestVersionNumber]
+      LifecycleHookSpecificationList:
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 630
+          LifecycleHookName: drain
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 600
+          LifecycleHookName: hold
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+      MaxSize: "2"
+      MinSize: "1"
+      Tags:
+        - {Key: "kube-aws:cluster", PropagateAtLaunch: true, Value: routed}
+        - {Key: "kube-aws:role", PropagateAtLaunch: true, Value: controller}
+        - {Key: "kube-aws:group", PropagateAtLaunch: true, Value: controller}
+        - {Key: kubernetes.io/cluster/routed, PropagateAtLaunch: true, Value: owned}
+        - {Key: "kube-aws:healing", PropagateAtLaunch: false, Value: after=600 boot=900}
+        - {Key: "kube-aws:rolling", PropagateAtLaunch: false, Value: least=1 signal=900 drain=600 balancers=0 force=false}
+      TargetGroupARNs:
+        - !Ref InternalApiTargetGroup
+        - !Ref ApiDefaultTargetGroup
+      VPCZoneIdentifier:
+        - !Ref SubnetNodesA
+        - !Ref SubnetNodesB
+      InstanceLifecyclePolicy:
+        RetentionTriggers:
+          TerminateHookAbandon: retain
+
+  # ==== add-ons ====
+  # This launches nothing. Controllers follow its Metadata, and apply the manifests that it names.
+  Addons:
+    Type: AWS::EC2::LaunchTemplate
+    Metadata:
+      Hash: bc311190d2ad7de364225f4dbb3ebcad2ca8427aa86faeb49aecc15033615148
+      Kubernetes: v1.36.3
+      PodSubnets:
+        eu-south-1a: !Ref SubnetPodsA
+        eu-south-1b: !Ref SubnetPodsB
+      Wait: AddonsWait9bee82c39c3b
+    Properties:
+      LaunchTemplateData:
+        MetadataOptions:
+          HttpTokens: required
+
+  # A controller signals this once they apply. It waits only when created, so its id changes with them.
+  AddonsWait9bee82c39c3b:
+    Type: AWS::CloudFormation::WaitCondition
+    DependsOn:
+      - ControllerGroup
+    CreationPolicy:
+      ResourceSignal:
+        Count: 1
+        Timeout: PT15M
+
+  # This launches nothing. It changes with the wait.
+  AddonsGate:
+    Type: AWS::EC2::LaunchTemplate
+    Metadata:
+      After: !Ref AddonsWait9bee82c39c3b
+    Properties:
+      LaunchTemplateData:
+        MetadataOptions:
+          HttpTokens: required
+
+  # Depend on this to come after the add-ons.
+  AddonsApplied:
+    Type: AWS::CloudFormation::WaitConditionHandle
+    DependsOn:
+      - AddonsGate
+
+  # ==== pool-fedora ====
+  # Any change here replaces the group's instances.
+  PoolFedoraLaunchTemplate:
+    Type: AWS::EC2::LaunchTemplate
+    Properties:
+      LaunchTemplateData:
+        BlockDeviceMappings:
+          - DeviceName: /dev/xvda
+            Ebs:
+              DeleteOnTermination: true
+              Encrypted: true
+              VolumeSize: 30
+              VolumeType: gp3
+        IamInstanceProfile:
+          Arn: !GetAtt WorkerProfile.Arn
+        ImageId: ami-0fedcba9876543210
+        InstanceType: t3.medium
+        KeyName: operators
+        MetadataOptions:
+          HttpEndpoint: enabled
+          HttpPutResponseHopLimit: 1
+          HttpTokens: required
+        SecurityGroupIds:
+          - !Ref WorkerSecurityGroup
+        TagSpecifications:
+          - ResourceType: instance
+            Tags:
+              - {Key: Name, Value: routed-pool-fedora}
+              - {Key: "kube-aws:joins-with", Value: proof}
+          - ResourceType: volume
+            Tags:
+              - {Key: Name, Value: routed-pool-fedora}
+          - ResourceType: network-interface
+            Tags:
+              - {Key: cluster.k8s.amazonaws.com/name, Value: routed}
+              - {Key: "kube-aws:role", Value: worker}
+        UserData:
+          Fn::Base64: !Sub |
+            {
+              "ignition": {
+                "version": "3.4.0",
+                "config": {"merge": [
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/pool-fedora/dcdce1ec59e2930673aef695d40dbbea656507efb6f88627829307cb7aa4592b.ign",
+                   "verification": {"hash": "sha256-dcdce1ec59e2930673aef695d40dbbea656507efb6f88627829307cb7aa4592b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/worker/${WorkerCredentialsVersion}.ign",
+                   "verification": {"hash": "sha256-${WorkerCredentialsVersion}"}}
+                ]}
+              },
+              "storage": {"files": [
+                {"path": "/etc/kube-aws/stack.env", "mode": 420,
+                 "contents": {"source": "data:,STACK_ID=${AWS::StackId}%0AASSET_BUCKET=${AssetBucket}%0AAWS_URL_SUFFIX=${AWS::URLSuffix}%0AROLE_ID=${WorkerRole.RoleId}%0A${PoolFedoraRoll}"}}
+              ]}
+            }
+      VersionDescription: !If [PoolFedoraGroupIsHeld, Held back, !Ref "AWS::NoValue"]
+
+  # No DesiredCapacity: an update must not reset the live size.
+  PoolFedoraGroup:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    DependsOn:
+      - ControllerGroup
+      - AddonsApplied
+      - SubnetNodesAAssociation
+      - SubnetNodesARoute
+      - SubnetNodesBAssociation
+      - SubnetNodesBRoute
+    UpdatePolicy:
+      AutoScalingRollingUpdate:
+        MaxBatchSize: 1
+        MinInstancesInService: 1
+        PauseTime: PT15M
+        SuspendProcesses:
+          - HealthCheck
+          - ReplaceUnhealthy
+          - AZRebalance
+          - AlarmNotification
+          - ScheduledActions
+        WaitOnResourceSignals: true
+    CreationPolicy:
+      ResourceSignal:
+        Count: 1
+        Timeout: PT15M
+    Properties:
+      LaunchTemplate:
+        LaunchTemplateId: !Ref PoolFedoraLaunchTemplate
+        Version: !If [PoolFedoraGroupIsHeld, !Select [0, !Split [":", !Select [1, !Split [' pool-fedora=', !Sub " ${HeldVersions} pool-fedora=:"]]]], !GetAtt PoolFedoraLaunchTemplate.LatestVersionNumber]
+      LifecycleHookSpecificationList:
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 630
+          LifecycleHookName: drain
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 600
+          LifecycleHookName: hold
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+      MaxSize: "2"
+      MinSize: "1"
+      Tags:
+        - {Key: "kube-aws:cluster", PropagateAtLaunch: true, Value: routed}
+        - {Key: "kube-aws:role", PropagateAtLaunch: true, Value: worker}
+        - {Key: "kube-aws:group", PropagateAtLaunch: true, Value: pool-fedora}
+        - {Key: kubernetes.io/cluster/routed, PropagateAtLaunch: true, Value: owned}
+        - {Key: "kube-aws:healing", PropagateAtLaunch: false, Value: after=600 boot=900}
+        - {Key: "kube-aws:rolling", PropagateAtLaunch: false, Value: least=1 signal=900 drain=600 balancers=120 force=false}
+      VPCZoneIdentifier:
+        - !Ref SubnetNodesA
+        - !Ref SubnetNodesB
+      InstanceLifecyclePolicy:
+        RetentionTriggers:
+          TerminateHookAbandon: retain
+
+  # ==== pool-general ====
+  # Any change here replaces the group's instances.
+  PoolGeneralLaunchTemplate:
+    Type: AWS::EC2::LaunchTemplate
+    Properties:
+      LaunchTemplateData:
+        BlockDeviceMappings:
+          - DeviceName: /dev/xvda
+            Ebs:
+              DeleteOnTermination: true
+              Encrypted: true
+              VolumeSize: 30
+              VolumeType: gp3
+        IamInstanceProfile:
+          Arn: !GetAtt WorkerProfile.Arn
+        ImageId: ami-0123456789abcdef0
+        InstanceType: t3.medium
+        MetadataOptions:
+          HttpEndpoint: enabled
+          HttpPutResponseHopLimit: 1
+          HttpTokens: required
+        SecurityGroupIds:
+          - !Ref WorkerSecurityGroup
+        TagSpecifications:
+          - ResourceType: instance
+            Tags:
+              - {Key: Name, Value: routed-pool-general}
+              - {Key: "kube-aws:joins-with", Value: proof}
+          - ResourceType: volume
+            Tags:
+              - {Key: Name, Value: routed-pool-general}
+          - ResourceType: network-interface
+            Tags:
+              - {Key: cluster.k8s.amazonaws.com/name, Value: routed}
+              - {Key: "kube-aws:role", Value: worker}
+        UserData:
+          Fn::Base64: !Sub |
+            {
+              "ignition": {
+                "version": "3.4.0",
+                "config": {"merge": [
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/pool-general/9355c93243d4d0d8d149c3ebf5add2af8ff315430f839f6f998197d32ded72fd.ign",
+                   "verification": {"hash": "sha256-9355c93243d4d0d8d149c3ebf5add2af8ff315430f839f6f998197d32ded72fd"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/worker/${WorkerCredentialsVersion}.ign",
+                   "verification": {"hash": "sha256-${WorkerCredentialsVersion}"}}
+                ]}
+              },
+              "storage": {"files": [
+                {"path": "/etc/kube-aws/stack.env", "mode": 420,
+                 "contents": {"source": "data:,STACK_ID=${AWS::StackId}%0AASSET_BUCKET=${AssetBucket}%0AAWS_URL_SUFFIX=${AWS::URLSuffix}%0AROLE_ID=${WorkerRole.RoleId}%0A${PoolGeneralRoll}"}}
+              ]}
+            }
+      VersionDescription: !If [PoolGeneralGroupIsHeld, Held back, !Ref "AWS::NoValue"]
+
+  # No DesiredCapacity: an update must not reset the live size.
+  PoolGeneralGroup:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    DependsOn:
+      - ControllerGroup
+      - AddonsApplied
+      - SubnetNodesAAssociation
+      - SubnetNodesARoute
+      - SubnetNodesBAssociation
+      - SubnetNodesBRoute
+    UpdatePolicy:
+      AutoScalingRollingUpdate:
+        MaxBatchSize: 1
+        MinInstancesInService: 1
+        PauseTime: PT15M
+        SuspendProcesses:
+          - HealthCheck
+          - ReplaceUnhealthy
+          - AZRebalance
+          - AlarmNotification
+          - ScheduledActions
+        WaitOnResourceSignals: true
+    CreationPolicy:
+      ResourceSignal:
+        Count: 1
+        Timeout: PT15M
+    Properties:
+      LaunchTemplate:
+        LaunchTemplateId: !Ref PoolGeneralLaunchTemplate
+        Version: !If [PoolGeneralGroupIsHeld, !Select [0, !Split [":", !Select [1, !Split [' pool-general=', !Sub " ${HeldVersions} pool-general=:"]]]], !GetAtt PoolGeneralLaunchTemplate.LatestVersionNumber]
+      LifecycleHookSpecificationList:
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 630
+          LifecycleHookName: drain
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+        - DefaultResult: CONTINUE
+          HeartbeatTimeout: 600
+          LifecycleHookName: hold
+          LifecycleTransition: autoscaling:EC2_INSTANCE_TERMINATING
+      MaxSize: "2"
+      MinSize: "1"
+      Tags:
+        - {Key: "kube-aws:cluster", PropagateAtLaunch: true, Value: routed}
+        - {Key: "kube-aws:role", PropagateAtLaunch: true, Value: worker}
+        - {Key: "kube-aws:group", PropagateAtLaunch: true, Value: pool-general}
+        - {Key: kubernetes.io/cluster/routed, PropagateAtLaunch: true, Value: owned}
+        - {Key: "kube-aws:healing", PropagateAtLaunch: false, Value: after=600 boot=900}
+        - {Key: "kube-aws:rolling", PropagateAtLaunch: false, Value: least=1 signal=900 drain=600 balancers=120 force=false}
+      VPCZoneIdentifier:
+        - !Ref SubnetNodesA
+        - !Ref SubnetNodesB
+      InstanceLifecyclePolicy:
+        RetentionTriggers:
+          TerminateHookAbandon: retain
+
+Outputs:
+  VpcId:
+    Description: The VPC
+    Value: !Ref Vpc
+  SubnetNodesAId:
+    Description: Subnet nodes-a
+    Value: !Ref SubnetNodesA
+  SubnetNodesBId:
+    Description: Subnet nodes-b
+    Value: !Ref SubnetNodesB
+  SubnetPodsAId:
+    Description: Subnet pods-a
+    Value: !Ref SubnetPodsA
+  SubnetPodsBId:
+    Description: Subnet pods-b
+    Value: !Ref SubnetPodsB
+  EtcdSecurityGroupId:
+    Description: The security group of the etcd nodes
+    Value: !Ref EtcdSecurityGroup
+  ControllerSecurityGroupId:
+    Description: The security group of the controller nodes
+    Value: !Ref ControllerSecurityGroup
+  WorkerSecurityGroupId:
+    Description: The security group of the worker nodes
+    Value: !Ref WorkerSecurityGroup
+  EtcdRoleArn:
+    Description: An IAM role of the etcd nodes
+    Value: !GetAtt EtcdRole.Arn
+  ControllerRoleArn:
+    Description: An IAM role of the controller nodes
+    Value: !GetAtt ControllerRole.Arn
+  WorkerRoleArn:
+    Description: An IAM role of the worker nodes
+    Value: !GetAtt WorkerRole.Arn
+  ApiDefaultLoadBalancerName:
+    Description: The DNS name of endpoint default's load balancer
+    Value: !GetAtt ApiDefaultLoadBalancer.DNSName
+  ApiEndpoint:
+    Description: The Kubernetes API
+    Value: !Sub https://${ApiDefaultLoadBalancer.DNSName}
+  EtcdSnapshotSchedule:
+    Description: What etcd's leader follows. A change here replaces no member
+    Value: snapshot every 3600s, keep 48
+  Etcd0GroupName:
+    Description: The Auto Scaling group of etcd-0
+    Value: !Ref Etcd0Group
+  ControllerGroupName:
+    Description: The Auto Scaling group of controller
+    Value: !Ref ControllerGroup
+  PoolFedoraGroupName:
+    Description: The Auto Scaling group of pool-fedora
+    Value: !Ref PoolFedoraGroup
+  PoolGeneralGroupName:
+    Description: The Auto Scaling group of pool-general
+    Value: !Ref PoolGeneralGroup
+
+Metadata:
+  KubeAws:
+    FormatVersion: 1
+    Revision: 3
+    ClusterName: routed
+    Region: eu-south-1
+    KubernetesVersion: v1.36.3
+    EtcdVersion: v3.6.12
+    PodCIDR: ""
+    ServiceCIDR: 10.3.0.0/24
+    DnsServiceIP: "10.3.0.10"
+    NetworkPlugin: amazon-vpc
+    AssetPrefix: kube-aws/eu-south-1/routed
+    ApiNames:
+      - "10.3.0.1"
+      - "127.0.0.1"
+      - api.routed.internal
+      - kubernetes
+      - kubernetes.default
+      - kubernetes.default.svc
+      - kubernetes.default.svc.cluster.local
+      - localhost
+    Groups:
+      - Name: etcd-0
+        Role: etcd
+        Resource: Etcd0Group
+        LaunchTemplate: Etcd0LaunchTemplate
+        OS: flatcar
+        Channel: stable
+        Architecture: amd64
+        FixedSize: true
+        ConfigHash: "4d58a274c1b53e480c7582e9cf8b0b3097ad537e8417aea5b8b96fd84932f35f"
+        RollParameter: Etcd0Roll
+      - Name: controller
+        Role: controller
+        Resource: ControllerGroup
+        LaunchTemplate: ControllerLaunchTemplate
+        KubernetesVersion: v1.36.3
+        OS: flatcar
+        Channel: stable
+        Architecture: amd64
+        FixedSize: true
+        ConfigHash: bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e
+        RollParameter: ControllerRoll
+      - Name: pool-fedora
+        Role: worker
+        Resource: PoolFedoraGroup
+        LaunchTemplate: PoolFedoraLaunchTemplate
+        KubernetesVersion: v1.36.3
+        OS: fedora-coreos
+        Channel: stable
+        Architecture: amd64
+        FixedSize: true
+        ConfigHash: dcdce1ec59e2930673aef695d40dbbea656507efb6f88627829307cb7aa4592b
+        RollParameter: PoolFedoraRoll
+        BalancerSeconds: 120
+      - Name: pool-general
+        Role: worker
+        Resource: PoolGeneralGroup
+        LaunchTemplate: PoolGeneralLaunchTemplate
+        KubernetesVersion: v1.36.3
+        OS: flatcar
+        Channel: stable
+        Architecture: amd64
+        FixedSize: true
+        ConfigHash: "9355c93243d4d0d8d149c3ebf5add2af8ff315430f839f6f998197d32ded72fd"
+        RollParameter: PoolGeneralRoll
+        BalancerSeconds: 120
+    Settings:
+      Etcd0Interface:
+        Resource: etcd.count
+        SubnetId: etcd.subnets
+      Etcd0Volume:
+        AvailabilityZone: etcd.subnets
+        KmsKeyId: etcd.kmsKeyArn
+        Resource: etcd.count
+        Size: etcd.dataVolume.size
+      SubnetNodesA:
+        AvailabilityZone: subnets[nodes-a].availabilityZone
+        CidrBlock: subnets[nodes-a].instanceCIDR
+        Resource: subnets[nodes-a]
+        VpcId: vpc.id
+      SubnetNodesB:
+        AvailabilityZone: subnets[nodes-b].availabilityZone
+        CidrBlock: subnets[nodes-b].instanceCIDR
+        Resource: subnets[nodes-b]
+        VpcId: vpc.id
+      SubnetPodsA:
+        AvailabilityZone: subnets[pods-a].availabilityZone
+        CidrBlock: subnets[pods-a].instanceCIDR
+        Resource: subnets[pods-a]
+        VpcId: vpc.id
+      SubnetPodsB:
+        AvailabilityZone: subnets[pods-b].availabilityZone
+        CidrBlock: subnets[pods-b].instanceCIDR
+        Resource: subnets[pods-b]
+        VpcId: vpc.id
+      Vpc:
+        CidrBlock: vpcCIDR
+        Resource: vpc.id
+    Subnets:
+      SubnetNodesA: nodes-a
+      SubnetNodesB: nodes-b
+      SubnetPodsA: pods-a
+      SubnetPodsB: pods-b
+    Pools:
+      pool-fedora: fedora
+      pool-general: general
+    Members:
+      - Group: etcd-0
+        Volume: Etcd0Volume
+        Interface: Etcd0Interface
+    Endpoints:
+      - Name: default
+        LoadBalancer: ApiDefaultLoadBalancer
+    AmazonVpc:
+      PrefixDelegation: true
+      PodSubnets:
+        eu-south-1a: SubnetPodsA
+        eu-south-1b: SubnetPodsB
+    Addons:
+      Hash: bc311190d2ad7de364225f4dbb3ebcad2ca8427aa86faeb49aecc15033615148
+      Wait: AddonsWait9bee82c39c3b
+    DefaultKey: alias/kube-aws
