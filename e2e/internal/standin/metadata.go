@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -15,7 +18,9 @@ func (s *Server) Metadata(instanceID string) http.Handler {
 	token := "token-for-" + instanceID
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		instance, _ := s.Instance(instanceID)
-		value, found := metadataOf(instance)[strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/latest/"), "/")]
+		values := metadataOf(instance)
+		addInterfaces(values, s.InterfacesOf(instanceID))
+		value, found := values[strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/latest/"), "/")]
 		switch {
 		case r.Method == http.MethodPut && r.URL.Path == "/latest/api/token" && r.Header.Get(ttlHeader) != "":
 			w.Header().Set(ttlHeader, r.Header.Get(ttlHeader))
@@ -33,7 +38,6 @@ func (s *Server) Metadata(instanceID string) http.Handler {
 func metadataOf(i Instance) map[string]string {
 	after := func(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }
 	role, c := cmp.Or(i.Role, "none"), i.Credentials
-	const mac = "02:00:00:00:00:01"
 	values := map[string]string{
 		"user-data":                                    string(i.UserData),
 		"meta-data/instance-id":                        i.ID,
@@ -42,7 +46,6 @@ func metadataOf(i Instance) map[string]string {
 		"meta-data/local-ipv4":                         i.PrivateIP,
 		"meta-data/local-hostname":                     i.PrivateDNSName(),
 		"meta-data/hostname":                           i.PrivateDNSName(),
-		"meta-data/mac":                                mac,
 		"meta-data/placement/availability-zone":        i.Zone,
 		"meta-data/placement/region":                   i.Region,
 		"meta-data/autoscaling/target-lifecycle-state": "InService",
@@ -54,7 +57,6 @@ func metadataOf(i Instance) map[string]string {
 			`{"accountId":%q,"region":%q,"availabilityZone":%q,"instanceId":%q,`+
 				`"instanceType":%q,"imageId":%q,"privateIp":%q}`,
 			Account, i.Region, i.Zone, i.ID, i.InstanceType, i.ImageID, i.PrivateIP),
-		"meta-data/network/interfaces/macs/" + mac + "/vpc-id": i.VPCID,
 	}
 	if i.LifecycleState != "InService" {
 		values["meta-data/autoscaling/target-lifecycle-state"] = "Terminated"
@@ -63,4 +65,42 @@ func metadataOf(i Instance) map[string]string {
 		values["meta-data/spot/instance-action"] = fmt.Sprintf(`{"action":"terminate","time":%q}`, after(2*time.Minute))
 	}
 	return values
+}
+
+// addInterfaces adds a folder for each interface, and the listings of those folders.
+func addInterfaces(values map[string]string, interfaces []Interface) {
+	const macs = "meta-data/network/interfaces/macs"
+	var folders []string
+	for _, eni := range interfaces {
+		fields := map[string]string{
+			"mac":                    eni.MAC,
+			"interface-id":           eni.ID,
+			"device-number":          strconv.Itoa(eni.DeviceIndex),
+			"local-ipv4s":            lines(eni.Addresses),
+			"ipv4-prefix":            lines(eni.Prefixes),
+			"security-group-ids":     lines(eni.SecurityGroups),
+			"subnet-id":              eni.SubnetID,
+			"subnet-ipv4-cidr-block": eni.Subnet.String(),
+			"vpc-id":                 eni.VPCID,
+			"vpc-ipv4-cidr-blocks":   lines(eni.VPCRanges),
+		}
+		maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
+		for name, value := range fields {
+			values[macs+"/"+eni.MAC+"/"+name] = value
+		}
+		values[macs+"/"+eni.MAC] = lines(slices.Sorted(maps.Keys(fields)))
+		folders = append(folders, eni.MAC+"/")
+		if eni.DeviceIndex == 0 {
+			values["meta-data/mac"] = eni.MAC
+		}
+	}
+	values[macs] = lines(folders)
+}
+
+func lines[T any](items []T) string {
+	var text strings.Builder
+	for _, item := range items {
+		fmt.Fprintln(&text, item)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
 }

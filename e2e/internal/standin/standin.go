@@ -26,6 +26,8 @@ type (
 	Instance = cloud.Instance
 	// Volume is a view of an EBS volume.
 	Volume = cloud.Volume
+	// Interface is a view of a network interface.
+	Interface = cloud.Interface
 	// Record is a view of a DNS record.
 	Record = cloud.Record
 	// LoadBalancer is a view of a network load balancer.

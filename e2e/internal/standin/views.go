@@ -30,6 +30,18 @@ func (s *Server) Volumes() []Volume {
 	return s.cloud.Volumes()
 }
 
+// Interfaces lists the network interfaces, oldest first.
+func (s *Server) Interfaces() []Interface {
+	defer s.world.Lock()()
+	return s.cloud.Interfaces()
+}
+
+// InterfacesOf lists an instance's network interfaces, the primary one first.
+func (s *Server) InterfacesOf(instanceID string) []Interface {
+	defer s.world.Lock()()
+	return s.cloud.InterfacesOf(instanceID)
+}
+
 // Records lists the DNS records of all zones.
 func (s *Server) Records() []Record {
 	defer s.world.Lock()()

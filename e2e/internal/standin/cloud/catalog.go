@@ -119,6 +119,7 @@ func (c *Cloud) instanceTypeEntries(r *wire.Request) []entry {
 				"instanceType": name, "vCpuInfo": wire.Doc{"defaultVCpus": vcpusOf(name)},
 				"memoryInfo":    wire.Doc{"sizeInMiB": memoryOf(name)},
 				"processorInfo": wire.Doc{"supportedArchitectures": []string{architecture}},
+				"hypervisor":    hypervisorOf(name), "bareMetal": isMetal(name), "networkInfo": networkInfo(name),
 			},
 		})
 	}

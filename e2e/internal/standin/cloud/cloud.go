@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -27,7 +28,6 @@ type Cloud struct {
 	removed   map[string]bool // also images, zones and instance types, which otherwise just exist
 	groups    map[string]*Group
 	instances []*instance
-	addresses map[string]bool    // by VPC and address; never given out twice
 	sessions  map[string]Session // by access key
 	serial    int
 
@@ -45,8 +45,10 @@ type Resource struct {
 	attributes     map[string]string
 	created        time.Time
 	serial         int
-	versions       []template.Tree // of a launch template's data
-	holder, device string          // of an attached volume or interface
+	versions       []template.Tree     // of a launch template's data
+	holder, device string              // of an attached volume or interface
+	card           card                // of an interface
+	usedAddresses  map[netip.Addr]bool // of a subnet
 }
 
 // New makes an empty account.
@@ -57,7 +59,6 @@ func New(w *world.World, launcher Launcher) *Cloud {
 		resources: map[string]*Resource{},
 		removed:   map[string]bool{},
 		groups:    map[string]*Group{},
-		addresses: map[string]bool{},
 	}
 }
 
@@ -191,8 +192,9 @@ func (c *Cloud) userOf(r *Resource) string {
 		return ""
 	}
 	for _, other := range c.All("", r.Region) {
-		if other != r && other.Type != launchTemplateType && template.Mentions(other.Properties, r.ID) &&
-			kindOf(other.Type).prefix != "" {
+		// CloudFormation retries until an instance's own interface has gone with it.
+		if other != r && other.Type != launchTemplateType && !other.card.ofLaunch &&
+			template.Mentions(other.Properties, r.ID) && kindOf(other.Type).prefix != "" {
 			return other.ID
 		}
 	}

@@ -12,24 +12,6 @@ type Detacher interface {
 	DetachVolume(ctx context.Context, instance Instance, volume Volume) error
 }
 
-// requestedTags are those of a call that creates one resource.
-func requestedTags(r *wire.Request) map[string]string {
-	tags, values := map[string]string{}, r.Column("TagSpecification.1.Tag", "Value")
-	for n, key := range r.Column("TagSpecification.1.Tag", "Key") {
-		tags[key] = values[n]
-	}
-	return tags
-}
-
-// newVolume is the IAM target of CreateVolume.
-func newVolume(r *wire.Request) wire.Target {
-	keys := map[string]string{"ec2:CreateAction": r.Action}
-	for key, value := range requestedTags(r) {
-		keys["aws:RequestTag/"+key] = value
-	}
-	return wire.Target{ARN: wire.ARN("ec2", r.Region, "volume/*"), Keys: keys}
-}
-
 // unlessDryRun answers a dry run as EC2 does once the caller's rights are checked.
 func unlessDryRun(handle wire.Handler) wire.Handler {
 	return func(r *wire.Request) (wire.Doc, error) {
@@ -44,9 +26,8 @@ func (c *Cloud) createVolume(r *wire.Request) (wire.Doc, error) {
 	volume := &Resource{Type: volumeType, Region: r.Region, StackTags: requestedTags(r), Properties: template.Tree{
 		"AvailabilityZone": r.Get("AvailabilityZone"), "Size": r.Get("Size"), "VolumeType": r.Get("VolumeType"),
 	}}
-	if len(volume.StackTags) > 0 && !r.Allowed("ec2:CreateTags", newVolume(r)) {
-		return nil, wire.Errorf("UnauthorizedOperation",
-			"User: %s is not authorized to perform: ec2:CreateTags", r.CallerARN)
+	if err := mayTagAtCreation(r, "volume"); err != nil {
+		return nil, err
 	}
 	if err := c.Create(volume); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ func (c *Cloud) EC2() wire.Service {
 		"DeleteVolume":                   c.deleter("VolumeId", "InvalidVolume.NotFound"),
 		"DeleteSecurityGroup":            c.deleter("GroupId", "InvalidGroup.NotFound"),
 	}
+	maps.Copy(actions, c.interfaceCalls())
 	for action, list := range c.listings() {
 		actions[action] = list.handle
 	}
@@ -53,8 +55,7 @@ func (c *Cloud) listings() map[string]listing {
 		},
 		"DescribeVpcEndpointServices": {set: "serviceDetailSet", entries: c.serviceEntries},
 		"DescribeNetworkInterfaces": {
-			set:     "networkInterfaceSet",
-			entries: c.each(interfaceType, c.describeInterface),
+			"networkInterfaceSet", "NetworkInterfaceId", interfaceNotFound, c.each(interfaceType, c.describeInterface),
 		},
 		"DescribeDhcpOptions": {
 			"dhcpOptionsSet", "DhcpOptionsId", "InvalidDhcpOptionID.NotFound",
@@ -62,28 +63,6 @@ func (c *Cloud) listings() map[string]listing {
 		},
 		"DescribeInstanceTypeOfferings": {set: "instanceTypeOfferingSet", entries: c.offeringEntries},
 		"DescribeInstanceTopology":      {set: "instanceSet", entries: func(*wire.Request) []entry { return nil }},
-	}
-}
-
-func (c *Cloud) identifyEC2(r *wire.Request) {
-	if r.Action == "CreateVolume" {
-		r.Targets = append(r.Targets, newVolume(r))
-	}
-	idParameters := [][2]string{
-		{"VolumeId", "volume"}, {"InstanceId", "instance"}, {"GroupId", "security-group"}, {"VpcId", "vpc"},
-	}
-	for _, named := range idParameters {
-		id := r.Get(named[0])
-		if id == "" {
-			continue
-		}
-		var tags map[string]string
-		if resource := c.resources[id]; resource != nil {
-			tags = resource.Tags()
-		} else if i := c.instance(id); i != nil {
-			tags = i.Tags
-		}
-		r.Targets = append(r.Targets, tagged("ec2", wire.ARN("ec2", r.Region, named[1]+"/"+id), tags))
 	}
 }
 
@@ -132,18 +111,14 @@ func (c *Cloud) instanceEntries(r *wire.Request) []entry {
 			doc["instanceLifecycle"] = "spot"
 		}
 		if i.State != terminated {
-			address := wire.Doc{"privateIpAddress": i.PrivateIP, "privateDnsName": i.PrivateDNSName(), "primary": true}
 			doc["privateIpAddress"], doc["privateDnsName"] = i.PrivateIP, i.PrivateDNSName()
 			doc["subnetId"], doc["vpcId"] = i.SubnetID, i.VPCID
 			doc["blockDeviceMapping"] = c.blockDevices(i.ID)
 			doc["groupSet"] = groupSet(i.SecurityGroups)
-			doc["networkInterfaceSet"] = []wire.Doc{{
-				"networkInterfaceId":    cmp.Or(i.InterfaceID, "eni"+i.ID[1:]),
-				"status":                "in-use",
-				"attachment":            wire.Doc{"deviceIndex": 0},
-				"privateIpAddress":      i.PrivateIP,
-				"privateIpAddressesSet": []wire.Doc{address},
-			}}
+			doc["networkInterfaceSet"] = wire.Docs(c.attachedTo(i.ID), func(eni *Resource) wire.Doc {
+				_, described := c.describeInterface(eni)
+				return described
+			})
 		}
 		entries = append(entries, entry{
 			id: i.ID, tags: i.Tags, doc: wire.Doc{"ownerId": wire.Account, "instancesSet": []wire.Doc{doc}},

@@ -1,7 +1,6 @@
 package cloud
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -14,16 +13,6 @@ func describeEndpoint(r *Resource) (map[string]string, wire.Doc) {
 		"vpcEndpointId": r.ID, "vpcId": p.Text("VpcId"), "serviceName": p.Text("ServiceName"), "state": "available",
 		"privateDnsEnabled": p.Text("PrivateDnsEnabled") == "true", "subnetIdSet": p.Texts("SubnetIds"),
 		"groupSet": groupSet(p.Texts("SecurityGroupIds")),
-	}
-}
-
-// describeInterface serves interfaces that are resources of their own, and not those of instances or services.
-func (c *Cloud) describeInterface(r *Resource) (map[string]string, wire.Doc) {
-	p := r.Properties
-	vpc := cmp.Or(c.resources[p.Text("SubnetId")], &Resource{}).Properties.Text("VpcId")
-	return map[string]string{"vpc-id": vpc}, wire.Doc{
-		"networkInterfaceId": r.ID, "vpcId": vpc, "subnetId": p.Text("SubnetId"), "description": p.Text("Description"),
-		"interfaceType": "interface", "groupSet": groupSet(p.Texts("GroupSet")),
 	}
 }
 

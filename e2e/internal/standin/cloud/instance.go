@@ -49,15 +49,15 @@ func (c *Cloud) launch(g *Group) bool {
 	data := c.launchData(g.Properties)
 	i := c.newInstance(g, data)
 	var err error
-	if eni := c.resources[i.InterfaceID]; eni == nil {
-		i.SubnetID = cmp.Or(i.SubnetID, g.emptiestSubnet())
-		if i.SubnetID != "" {
-			i.PrivateIP, err = c.allocate(i.SubnetID, "")
+	eni := c.resources[i.InterfaceID]
+	if eni == nil {
+		if i.SubnetID = cmp.Or(i.SubnetID, g.emptiestSubnet()); i.SubnetID != "" {
+			eni, err = c.launchInterface(i, data)
 		}
-	} else {
-		if eni.holder != "" {
-			return false
-		}
+	} else if eni.holder != "" {
+		return false
+	}
+	if eni != nil && err == nil {
 		eni.holder = i.ID
 		i.SubnetID, i.PrivateIP = eni.Properties.Text("SubnetId"), eni.attributes["PrimaryPrivateIpAddress"]
 		i.SecurityGroups = eni.Properties.Texts("GroupSet")
@@ -135,17 +135,23 @@ func userData(launchData template.Tree) []byte {
 func instanceTags(g *Group, data template.Tree) map[string]string {
 	tags := map[string]string{"aws:autoscaling:groupName": g.ID}
 	maps.Copy(tags, g.StackTags)
-	for _, specification := range data.Trees("TagSpecifications") {
-		if specification.Text("ResourceType") == "instance" {
-			maps.Copy(tags, (&Resource{Properties: specification}).Tags())
-		}
-	}
+	maps.Copy(tags, specifiedTags(data, "instance"))
 	for _, tag := range g.Properties.Trees("Tags") {
 		if tag.Text("PropagateAtLaunch") == "true" {
 			tags[tag.Text("Key")] = tag.Text("Value")
 		}
 	}
 	return tags
+}
+
+// specifiedTags are those that a launch template gives to a kind of resource.
+func specifiedTags(launchData template.Tree, kind string) map[string]string {
+	for _, specification := range launchData.Trees("TagSpecifications") {
+		if specification.Text("ResourceType") == kind {
+			return (&Resource{Properties: specification}).Tags()
+		}
+	}
+	return nil
 }
 
 // terminate takes an instance out of service, and ends it once its hooks, if they apply, have completed.
@@ -171,15 +177,24 @@ func (c *Cloud) terminate(i *instance, useHooks bool) {
 			return c.launcher.Terminate(context.WithoutCancel(ctx), view)
 		})
 		i.State, i.LifecycleState = terminated, "Terminated"
-		for _, r := range c.resources {
-			if r.holder == i.ID {
-				r.holder, r.device = "", ""
-			}
-		}
+		c.release(i)
 		for _, g := range c.groups {
 			g.reconcile()
 		}
 	})
+}
+
+// release frees the volumes and interfaces of an instance that has ended, or deletes them with it.
+func (c *Cloud) release(i *instance) {
+	for _, r := range c.resources {
+		if r.holder != i.ID {
+			continue
+		}
+		r.holder, r.device, r.card.deviceIndex = "", "", 0
+		if r.card.deleteOnTermination {
+			c.Remove(r.ID)
+		}
+	}
 }
 
 // tell calls the Launcher, one call at a time for an instance.

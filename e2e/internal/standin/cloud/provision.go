@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strconv"
 	"strings"
 
@@ -72,32 +71,9 @@ func (c *Cloud) initialize(r *Resource) error {
 	case addressType:
 		r.attributes["PublicIp"] = fmt.Sprintf("203.0.113.%d", r.serial%256)
 	case interfaceType:
-		address, err := c.allocate(r.Properties.Text("SubnetId"), r.Properties.Text("PrivateIpAddress"))
-		r.attributes["PrimaryPrivateIpAddress"] = address
-		return err
+		return c.initializeInterface(r)
 	}
 	return nil
-}
-
-// allocate reserves the address wanted or, without one, the subnet's next.
-func (c *Cloud) allocate(subnetID, wanted string) (string, error) {
-	subnet := c.resources[subnetID]
-	if subnet == nil {
-		return "", fmt.Errorf("The subnet ID '%s' does not exist", subnetID)
-	}
-	block, err := netip.ParsePrefix(subnet.Properties.Text("CidrBlock"))
-	if err != nil {
-		return "", fmt.Errorf("subnet %s: %w", subnetID, err)
-	}
-	// AWS reserves a subnet's first four addresses and its last.
-	for address := block.Addr().Next().Next().Next().Next(); block.Contains(address.Next()); address = address.Next() {
-		key := subnetID + "/" + address.String()
-		if wanted == address.String() || wanted == "" && !c.addresses[key] {
-			c.addresses[key] = true
-			return address.String(), nil
-		}
-	}
-	return "", fmt.Errorf("subnet %s has no free address %s", subnetID, wanted)
 }
 
 // validate refuses properties that the service would.

@@ -1,8 +1,6 @@
 package cloud
 
 import (
-	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -47,19 +45,4 @@ func (c *Cloud) isSpot(i *instance) bool {
 		return mixed.Int("OnDemandBaseCapacity", 0)+mixed.Int("OnDemandPercentageAboveBaseCapacity", 100) == 0
 	}
 	return c.launchData(i.group.Properties).Tree("InstanceMarketOptions").Text("MarketType") == "spot"
-}
-
-// freeAddresses leaves out those of instances and interfaces, and the five that AWS keeps.
-func (c *Cloud) freeAddresses(subnet *Resource) int {
-	block, err := netip.ParsePrefix(subnet.Properties.Text("CidrBlock"))
-	if err != nil {
-		return 0
-	}
-	instances := slices.DeleteFunc(slices.Clone(c.instances), func(i *instance) bool {
-		return i.SubnetID != subnet.ID || i.State == terminated || i.InterfaceID != ""
-	})
-	interfaces := slices.DeleteFunc(c.All("AWS::EC2::NetworkInterface", subnet.Region), func(r *Resource) bool {
-		return r.Properties.Text("SubnetId") != subnet.ID
-	})
-	return 1<<(32-block.Bits()) - 5 - len(instances) - len(interfaces)
 }

@@ -111,12 +111,25 @@ func (s statement) holds(keys map[string]string) bool {
 			case !present && (strings.HasSuffix(operator, "IfExists") || strings.HasPrefix(operator, "ForAllValues:")):
 				continue
 			}
-			if (present && matchesAny(s.fillIn(wanted, keys), value, match)) == negated {
+			passes := func(value string) bool {
+				return (present && matchesAny(s.fillIn(wanted, keys), value, match)) != negated
+			}
+			if !quantify(operator, strings.Split(value, ValueSeparator), passes) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// ValueSeparator stands between the values of a condition key that has several, such as aws:TagKeys.
+const ValueSeparator = "\x00"
+
+func quantify(operator string, values []string, passes func(string) bool) bool {
+	if strings.HasPrefix(operator, "ForAllValues:") {
+		return !slices.ContainsFunc(values, func(value string) bool { return !passes(value) })
+	}
+	return slices.ContainsFunc(values, passes)
 }
 
 func lookUp(keys map[string]string, wanted string) (string, bool) {
