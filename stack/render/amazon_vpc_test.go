@@ -31,7 +31,7 @@ func TestAmazonVPCFollowsTheOtherSettings(t *testing.T) {
 		{"", plain + "httpProxy: {url: 'http://p.example.com:80'}", stack.TemplateFile, "10.2.0.0", 0},
 		{"", plain, addon, `ENABLE_PREFIX_DELEGATION, value: "true"`, 1},
 		{"", amazonVPC("prefixDelegation: false"), addon, `ENABLE_PREFIX_DELEGATION, value: "false"`, 1},
-		{"", plain, addon, "eniconfig", 0},
+		{"", plain, addon, "CUSTOM_NETWORK_CFG", 0},
 		{"", amazonVPC("podSubnets: [{name: default}]"), addon, "CUSTOM_NETWORK_CFG", 1},
 		{"", amazonVPC("podSubnets: [{name: default}]"), stack.TemplateFile, "kubernetes.io/role/elb", 1},
 		{"", plain + "stackTags: {team: 'a: b'}", addon, `value: "{\"team\":\"a: b\"}"`, 1},

@@ -71,9 +71,6 @@ func amazonVPCNode(c *config.Cluster, g group.Group) Node {
 	node.Variables["HOST_PODS"] = strconv.Itoa(vpccni.ControllerHostPods)
 	node.WatchedUnits = append(node.WatchedUnits, "kube-aws-shield-etcd.service")
 	node.Layers = append(node.Layers, "amazon-vpc-controller")
-	if settings.PodSubnets {
-		node.Layers = append(node.Layers, "pod-subnets")
-	}
 	return node
 }
 

@@ -1255,8 +1255,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e.ign",
-                   "verification": {"hash": "sha256-bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/99ec727855aa8a011e3d70e80ddb986557d48ea73b7c6506f861ed978cf4cc18.ign",
+                   "verification": {"hash": "sha256-99ec727855aa8a011e3d70e80ddb986557d48ea73b7c6506f861ed978cf4cc18"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1333,19 +1333,19 @@ Resources:
   Addons:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      Hash: bc311190d2ad7de364225f4dbb3ebcad2ca8427aa86faeb49aecc15033615148
+      Hash: "55de88bdac5bf2cf07d095e58765bc00af0aead727d56f3a31c55622e73ca3a2"
       Kubernetes: v1.36.3
       PodSubnets:
         eu-south-1a: !Ref SubnetPodsA
         eu-south-1b: !Ref SubnetPodsB
-      Wait: AddonsWait9bee82c39c3b
+      Wait: AddonsWaitbb51261bfd65
     Properties:
       LaunchTemplateData:
         MetadataOptions:
           HttpTokens: required
 
   # A controller signals this once they apply. It waits only when created, so its id changes with them.
-  AddonsWait9bee82c39c3b:
+  AddonsWaitbb51261bfd65:
     Type: AWS::CloudFormation::WaitCondition
     DependsOn:
       - ControllerGroup
@@ -1358,7 +1358,7 @@ Resources:
   AddonsGate:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      After: !Ref AddonsWait9bee82c39c3b
+      After: !Ref AddonsWaitbb51261bfd65
     Properties:
       LaunchTemplateData:
         MetadataOptions:
@@ -1687,7 +1687,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: bf353995fefc99030c7bf1df206ff93c912020a2eb044feb1a07164942fb0c8e
+        ConfigHash: "99ec727855aa8a011e3d70e80ddb986557d48ea73b7c6506f861ed978cf4cc18"
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker
@@ -1766,6 +1766,6 @@ Metadata:
         eu-south-1a: SubnetPodsA
         eu-south-1b: SubnetPodsB
     Addons:
-      Hash: bc311190d2ad7de364225f4dbb3ebcad2ca8427aa86faeb49aecc15033615148
-      Wait: AddonsWait9bee82c39c3b
+      Hash: "55de88bdac5bf2cf07d095e58765bc00af0aead727d56f3a31c55622e73ca3a2"
+      Wait: AddonsWaitbb51261bfd65
     DefaultKey: alias/kube-aws
