@@ -124,6 +124,12 @@ var kinds = map[string]kind{
 	},
 	"AWS::IAM::OIDCProvider":    {prefix: "oidc-provider", idAttribute: "Arn", createOnly: "Url"},
 	"AWS::EC2::InternetGateway": {prefix: "igw", idAttribute: "InternetGatewayId"},
+	"AWS::EC2::VPCCidrBlock": {
+		prefix:   "vpc-cidr-assoc",
+		untagged: true,
+		createOnly: "VpcId CidrBlock Ipv4IpamPoolId Ipv4NetmaskLength AmazonProvidedIpv6CidrBlock Ipv6CidrBlock " +
+			"Ipv6CidrBlockNetworkBorderGroup Ipv6IpamPoolId Ipv6NetmaskLength Ipv6Pool",
+	},
 	"AWS::EC2::VPCGatewayAttachment": {
 		prefix:      "attachment",
 		untagged:    true,

@@ -54,6 +54,10 @@ var replacing = map[string]struct{ always, sometimes string }{
 		always: "GroupId IpProtocol FromPort ToPort CidrIp CidrIpv6 DestinationPrefixListId DestinationSecurityGroupId",
 	},
 
+	"AWS::EC2::VPCCidrBlock": {
+		always: "VpcId CidrBlock Ipv4IpamPoolId Ipv4NetmaskLength AmazonProvidedIpv6CidrBlock Ipv6CidrBlock " +
+			"Ipv6CidrBlockNetworkBorderGroup Ipv6IpamPoolId Ipv6NetmaskLength Ipv6Pool",
+	},
 	cfn.InternetGateway:       {},
 	cfn.GatewayAttachment:     {always: "VpcId"},
 	cfn.RouteTable:            {always: "VpcId"},
