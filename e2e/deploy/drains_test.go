@@ -241,3 +241,23 @@ func TestANodeThatAnEarlierUpdateLeftStopsNoStage(t *testing.T) {
 		t.Errorf("after %d stages:\n%s", stages, output)
 	}
 }
+
+func TestANodeThatIsKeptForItsDataGetsItsOwnAdvice(t *testing.T) {
+	c := runningCluster(t)
+	worker := c.members(poolGroup)[0]
+	c.SetDrains(holding("pool-general", standin.Leaving{State: "draining", Why: "its data", Blocked: true, Kept: true}))
+	for _, step := range []struct {
+		line, heading string
+		code          int
+	}{
+		{"nodes replace --yes " + worker, "Old nodes stay, because they hold data", 1},
+		{"status --check", "A failed node is kept: node " + worker, 2},
+	} {
+		output := c.check(c.run(t.Context(), step.line), step.code, step.heading, "never leaves by itself")
+		for _, wrong := range []string{"once they can move", "Fix the budget", "A roll is blocked"} {
+			if strings.Contains(output, wrong) {
+				t.Errorf("%s says %q:\n%s", step.line, wrong, output)
+			}
+		}
+	}
+}

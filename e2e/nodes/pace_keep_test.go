@@ -26,7 +26,7 @@ func TestAutoScalingsHealthCheckErasesNoData(t *testing.T) {
 	failStatusCheck(w, node)
 	w.Pass(time.Minute)
 	const command = "kubectl annotate node i-001 kube-aws/erase-data=true"
-	if held := w.Report.Leaving[0]; !held.Blocked || !strings.Contains(held.Why, command) {
+	if held := w.Report.Leaving[0]; !held.Blocked || !held.Kept || !strings.Contains(held.Why, command) {
 		t.Errorf("the report does not call a person: %+v", held)
 	}
 

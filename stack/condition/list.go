@@ -79,9 +79,11 @@ var (
 		Direction: Above, For: 15 * time.Minute,
 	}
 	DrainsBlocked = Condition{
-		Name:      "DrainsBlocked",
-		Wrong:     "A node cannot be drained, or the pods that left a node do not run again.",
-		Remedy:    "Fix the budget or the app, or set rolling.forceDrain for the group and update the stack.",
+		Name: "DrainsBlocked",
+		Wrong: "A node cannot be drained, the pods that left a node do not run again, " +
+			"or a failed node is kept for its data.",
+		Remedy: "Run `kube-aws status` to see which. " + BlockedDrainRemedy + " A kept node stays even then: " +
+			"save its data, and run `kubectl annotate node INSTANCE kube-aws/erase-data=true`.",
 		Direction: Above, For: 5 * time.Minute,
 	}
 	AddonsNotApplied = Condition{
@@ -91,6 +93,9 @@ var (
 		Direction: Above, For: 15 * time.Minute,
 	}
 )
+
+// BlockedDrainRemedy is the part of DrainsBlocked's remedy that is for a node whose pods cannot move.
+const BlockedDrainRemedy = "Fix the budget or the app, or set rolling.forceDrain for the group and update the stack."
 
 // What comes to an end.
 var (

@@ -133,6 +133,9 @@ func (d Departures) heading() string {
 	if len(d.Leaving) == 0 {
 		return "The old nodes are gone, but their pods are not back:"
 	}
+	if drains, _ := d.blocked().splitKept(); drains.Empty() {
+		return "Old nodes stay, because they hold data:"
+	}
 	return "Old nodes stay, because their pods cannot move:"
 }
 

@@ -34,6 +34,8 @@ type Departure struct {
 	Pods    int           `json:"pods"`          // those that have yet to move
 	Why     string        `json:"why,omitempty"` // what its drain waits for
 	Blocked bool          `json:"blocked"`       // its drain has made no progress for rolling.drainTimeout
+	// Kept means that it failed and holds data. It counts as blocked, and stays until someone lets the data go.
+	Kept bool `json:"kept,omitempty"`
 	// Retained means that its hooks have ended, and Auto Scaling keeps it until someone terminates it.
 	Retained bool `json:"retained,omitempty"`
 }
@@ -86,6 +88,7 @@ func newDepartures(report rollReport, groups []Group) Departures {
 		departure := Departure{
 			Instance: string(node.Instance), Group: string(node.Group), Since: unixTime(node.Since),
 			Step: DepartureStep(node.State), Pods: node.Pods, Why: string(node.Why), Blocked: node.Blocked,
+			Kept: node.Kept,
 		}
 		reported[departure.Instance] = departure
 		// The last old nodes of a roll are emptied while they are still in service.

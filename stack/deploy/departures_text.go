@@ -12,7 +12,9 @@ import (
 
 const (
 	leavesByItself = "A blocked node stays, with its pods, and leaves by itself once they can move."
-	waitAgain      = "`kube-aws update stack` waits again, and `kube-aws nodes` shows how far they are."
+	keptAdvice     = "A node that is kept for its data never leaves by itself, even with rolling.forceDrain, and cannot " +
+		"return to its group. To reach the data, reboot the instance or snapshot its volumes."
+	waitAgain = "`kube-aws update stack` waits again, and `kube-aws nodes` shows how far they are."
 )
 
 // Cause returns a clause that says why the node is still there.
@@ -36,8 +38,14 @@ func (m Move) cause() string { return cmp.Or(m.Why, "its pods are not Ready") }
 func (d Departures) Problems() (problems []string) {
 	if d.unattended() {
 		problems = append(problems, d.silence())
-	} else if lines := d.blocked().lines(); len(lines) > 0 {
-		problems = append(problems, fmt.Sprintf("A roll is blocked: %s. %s", strings.Join(lines, "; "), d.advice()))
+	} else {
+		drains, kept := d.blocked().splitKept()
+		if lines := drains.lines(); len(lines) > 0 {
+			problems = append(problems, fmt.Sprintf("A roll is blocked: %s. %s", strings.Join(lines, "; "), drains.advice()))
+		}
+		if lines := kept.lines(); len(lines) > 0 {
+			problems = append(problems, fmt.Sprintf("A failed node is kept: %s. %s", strings.Join(lines, "; "), keptAdvice))
+		}
 	}
 	for _, node := range d.forgotten() {
 		problems = append(problems, node.retention())
@@ -45,11 +53,29 @@ func (d Departures) Problems() (problems []string) {
 	return problems
 }
 
-func (d Departures) advice() string {
-	if len(d.Leaving) == 0 {
-		return "Fix the app, or give its pods nodes on which they can run."
+// splitKept parts the nodes that are kept for their data from the drains and moves.
+func (d Departures) splitKept() (drains, kept Departures) {
+	return d.only(func(n Departure) bool { return !n.Kept }, func(Move) bool { return true }),
+		d.only(func(n Departure) bool { return n.Kept }, func(Move) bool { return false })
+}
+
+func (d Departures) advice() string { return d.adviceWith(condition.BlockedDrainRemedy) }
+
+// adviceWith takes the remedy for a node whose pods cannot move.
+func (d Departures) adviceWith(drainRemedy string) string {
+	var advice []string
+	drains, kept := d.splitKept()
+	switch {
+	case drains.blocked().Empty():
+	case len(drains.Leaving) == 0:
+		advice = append(advice, "Fix the app, or give its pods nodes on which they can run.")
+	default:
+		advice = append(advice, leavesByItself, drainRemedy)
 	}
-	return leavesByItself + " " + condition.DrainsBlocked.Remedy
+	if !kept.Empty() {
+		advice = append(advice, keptAdvice)
+	}
+	return strings.Join(advice, " ")
 }
 
 func (d Departures) silence() string {

@@ -40,10 +40,9 @@ func (o *Operation) watchDrains(ctx context.Context, story *events.Story) error 
 	if len(d.Leaving) == 0 || d.blocked().Empty() {
 		return nil
 	}
-	return stuckError(d.listed("The stack is "+story.Status+", because a removed pool's pods cannot move:",
-		leavesByItself,
-		"No update can start until then, so use kubectl to fix the budget or the app, or to delete the pod.",
-		waitAgain))
+	const remedy = "No update can start until then, so use kubectl to fix the budget or the app, or to delete the pod."
+	heading := "The stack is " + story.Status + ", because a removed pool's nodes cannot leave:"
+	return stuckError(d.listed(heading, d.adviceWith(remedy), waitAgain))
 }
 
 // stopCause returns why the controllers failed this operation, or "".

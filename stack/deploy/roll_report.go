@@ -26,7 +26,7 @@ type rollReport struct {
 		Instance, Group, State, Why clusterText
 		Since                       int64
 		Pods                        int
-		Blocked                     bool
+		Blocked, Kept               bool
 	}
 	Moving []struct {
 		App, Group, Why clusterText

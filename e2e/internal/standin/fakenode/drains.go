@@ -33,6 +33,7 @@ type Leaving struct {
 	Pods     int    `json:"pods"`
 	Why      string `json:"why"`
 	Blocked  bool   `json:"blocked"`
+	Kept     bool   `json:"kept"`
 }
 
 // Moving is a report's entry for an app.

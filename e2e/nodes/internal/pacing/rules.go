@@ -16,7 +16,7 @@ import (
 type Report struct {
 	Leaving []struct {
 		Instance, State, Why string
-		Blocked              bool
+		Blocked, Kept        bool
 	}
 	Moving []struct {
 		App, Why string

@@ -19,7 +19,7 @@ def draining_groups:
 def report:
   {
     at: .now, controller: .self, stopped, gates,
-    leaving: [.leaving[] | {instance, group, since, state, pods: (.pods | length), why, blocked}],
+    leaving: [.leaving[] | {instance, group, since, state, pods: (.pods | length), why, blocked, kept}],
     moving: [.moves[] | {app, group: .away[0].group, since: .away[0].since, why, blocked}]
   };
 
