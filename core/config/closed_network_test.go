@@ -8,17 +8,20 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"kube-aws/core/shared/noproxy"
 )
 
 const proxied = "httpProxy: {url: 'http://proxy.example.com:3128', noProxy: [%s]}\n"
 
 func TestTheNoProxyListIsCompleted(t *testing.T) {
-	const own = "0.0.0.0,10.0.0.0/16,10.2.0.0/16,10.3.0.0/24,%s127.0.0.1,169.254.169.254,cluster.local,demo.internal,%s"
+	const own = "0.0.0.0,10.0.0.0/16,10.2.0.0/16,10.3.0.0/24,%s127.0.0.1,169.254.169.254,cluster.local," +
+		"cluster.local.,demo.internal,%s"
 	secondRange := strings.Replace(head, "availabilityZone: us-west-2a\n", "", 1) +
 		"vpc: {id: vpc-1}\nsubnets: [{name: a, availabilityZone: us-west-2a, instanceCIDR: 100.64.0.0/24}]\n"
 	for text, want := range map[string]string{
 		head + fmt.Sprintf(proxied, "'*.Example.com', .example.com, example.com., 10.0.0.0/16"): fmt.Sprintf(own, "",
-			"example.com,localhost,s3.dualstack.us-west-2.amazonaws.com,s3.us-west-2.amazonaws.com,svc"),
+			"example.com,example.com.,localhost,s3.dualstack.us-west-2.amazonaws.com,s3.us-west-2.amazonaws.com,svc"),
 		secondRange + fmt.Sprintf(proxied, ""): fmt.Sprintf(own, "100.64.0.0/24,", "localhost,svc"),
 	} {
 		c, _ := parseWithWarnings(t, text)
@@ -29,6 +32,51 @@ func TestTheNoProxyListIsCompleted(t *testing.T) {
 	c, _ := parseWithWarnings(t, head+fmt.Sprintf(proxied, "")+"vpcEndpoints: {enabled: true}")
 	if list := strings.Join(c.NoProxy(), ","); !strings.Contains(list, ",ec2.us-west-2.amazonaws.com,") {
 		t.Errorf("the endpoints are not in %s", list)
+	}
+}
+
+func TestGoPassesTheProxyForNamesWithAFinalDot(t *testing.T) {
+	c, _ := parseWithWarnings(t, head+fmt.Sprintf(proxied, ".corp.example., '*.Other.example.'"))
+	// Go compares a name with the entries letter by letter, and so does Covers.
+	for host, direct := range map[string]bool{
+		"source.flux.svc.cluster.local.": true, "source.flux.svc.cluster.local": true,
+		"git.corp.example.": true, "git.corp.example": true, "other.example.": true, "another.example.": false,
+	} {
+		expect(t, host, noproxy.Covers(c.NoProxy(), host), direct)
+	}
+	expect(t, "what Validate says", c.Validate(), nil)
+}
+
+func TestARenderOfTheFirstEditionHadNoFinalDots(t *testing.T) {
+	read := func(string) ([]byte, error) { return []byte(head + fmt.Sprintf(proxied, ".corp.example.")), nil }
+	c, err := Edition(0).Load("cluster.yaml", read)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "the list", c.HTTPProxy.NoProxy, []string{"corp.example"})
+}
+
+func TestAMirrorGetsTheCAAndLoginOfItsHostHoweverItIsSpelt(t *testing.T) {
+	both, ca, login := Registry{CA: "ca", Login: true}, Registry{CA: "ca"}, Registry{Login: true}
+	for _, test := range []struct {
+		written string
+		hosts   Registries
+		want    Mirror
+	}{
+		{"https://m.test:443/v2/hub", Registries{"m.test": both}, Mirror{"https://m.test/v2/hub", "m.test"}},
+		{"https://m.test/v2/Hub", Registries{"m.test:443": both}, Mirror{"https://m.test:443/v2/Hub", "m.test:443"}},
+		{"http://m.test:80", Registries{"m.test": login}, Mirror{"http://m.test", ""}},
+		{"https://M.Test.:5000", Registries{"m.test:5000": both}, Mirror{"https://m.test:5000", "m.test:5000"}},
+		{"https://m.test:443", Registries{"m.test": ca}, Mirror{"https://m.test:443", "m.test"}},
+		{"https://m.test", Registries{"m.test": ca, "m.test:443": login}, Mirror{"https://m.test:443", "m.test"}},
+		{"https://m.test:443", Registries{"m.test": both, "m.test:443": both},
+			Mirror{"https://m.test:443", "m.test:443"}},
+		{"https://m.test:5000", Registries{"m.test": both}, Mirror{"https://m.test:5000", ""}},
+		{"http://m.test", Registries{"m.test:443": both}, Mirror{"http://m.test", ""}},
+	} {
+		// containerd refuses a file with one URL twice.
+		test.hosts["docker.io"] = Registry{Mirrors: []string{test.written, test.want.URL}}
+		expect(t, test.written, (&Cluster{Registries: test.hosts}).RegistryMirrors("docker.io"), []Mirror{test.want})
 	}
 }
 
@@ -83,6 +131,12 @@ func TestFaultsOfClosedNetworks(t *testing.T) {
 			"registries.A.example.mirrors: https://b.example is listed twice"},
 		{"registries: {default: {mirrors: ['https://" + ecr + "']}}", "name it in images.mirror"},
 		{"registries: {default: {mirrors: ['http://a.example']}, a.example: {login: true}}", "in the clear"},
+		{"registries: {default: {mirrors: ['http://a.example:80']}, a.example: {login: true}}", "in the clear"},
+		{"registries: {default: {mirrors: ['https://" + ecr + ":443']}}", "name it in images.mirror"},
+		{"registries: {default: {mirrors: ['https://a.example:5000']}, a.example: {login: true}}",
+			"a.example:5000 gets neither the CA nor the login of a.example"},
+		{"registries: {a.example: {login: true}}\nimages: {mirror: 'a.example:443/k8s'}",
+			"images.mirror: a.example:443 gets neither"},
 	} {
 		_, warnings, err := parseAny(t, head+test.text)
 		if got := fmt.Sprint(err, warnings); !strings.Contains(got, test.want) {

@@ -25,11 +25,13 @@ const CurrentEdition Edition = 1
 type editionDefaults struct {
 	poolStrategy               string
 	controllerSurge, poolSurge Amount
+	// dropsFinalDots is about the domains in httpProxy.noProxy.
+	dropsFinalDots bool
 }
 
 func (e Edition) defaults() editionDefaults {
 	if e < 1 {
-		return editionDefaults{poolStrategy: "Sequential", controllerSurge: 1, poolSurge: 1}
+		return editionDefaults{poolStrategy: "Sequential", controllerSurge: 1, poolSurge: 1, dropsFinalDots: true}
 	}
 	return editionDefaults{poolStrategy: "Parallel", controllerSurge: Percent(100), poolSurge: Percent(20)}
 }

@@ -12,7 +12,7 @@ import (
 // HTTPProxy is the proxy through which nodes reach hosts outside the cluster.
 type HTTPProxy struct {
 	URL     string   `yaml:"url" format:"proxyURL" doc:"The proxy, which must ask for no login and leave TLS as it is."`
-	NoProxy []string `yaml:"noProxy" format:"noProxy" doc:"More domains, addresses and networks to reach directly. A domain covers those below it. The cluster's own are added, but not the range of an existing subnet that has no instanceCIDR and lies outside vpcCIDR."`
+	NoProxy []string `yaml:"noProxy" format:"noProxy" doc:"More domains, addresses and networks to reach directly. A domain covers those below it. End it with a dot to cover names that are written with one too. The cluster's own are added, but not the range of an existing subnet that has no instanceCIDR and lies outside vpcCIDR."`
 }
 
 // Variable is an environment variable.
@@ -38,7 +38,7 @@ func (c *Cluster) NoProxy() []string {
 	const etcdItself = "0.0.0.0"
 	direct := []string{
 		"localhost", "127.0.0.1", etcdItself, instanceMetadata,
-		c.VPCCIDR, c.ServiceCIDR, "svc", "cluster.local", c.InternalZone(),
+		c.VPCCIDR, c.ServiceCIDR, "svc", "cluster.local.", c.InternalZone(),
 	}
 	if pods := c.PodRange(); pods != "" {
 		direct = append(direct, pods)
@@ -59,7 +59,16 @@ func (c *Cluster) NoProxy() []string {
 	if c.VPC.ID == "" {
 		direct = append(direct, c.s3Hosts()...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(direct, c.HTTPProxy.NoProxy...))))
+	direct = append(direct, c.HTTPProxy.NoProxy...)
+	// To Go, a name with a dot at its end and the same name without are two, and each needs its entry.
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(direct, withoutFinalDots(direct)))))
+}
+
+func withoutFinalDots(domains []string) (trimmed []string) {
+	for _, domain := range domains {
+		trimmed = append(trimmed, strings.TrimSuffix(domain, "."))
+	}
+	return trimmed
 }
 
 // AlertsEndpointHost returns CloudWatch's host if alerts, once they are on, reach it by a VPC endpoint, and else "".
@@ -77,6 +86,12 @@ func (c *Cluster) s3Hosts() []string {
 
 // maxNoProxy is a quarter of what EC2 takes as user data, which holds the list.
 const maxNoProxy = 4000
+
+func (proxy *HTTPProxy) complete(_ *Cluster, s *source, _ string) {
+	if s.edition.defaults().dropsFinalDots && len(proxy.NoProxy) > 0 {
+		proxy.NoProxy = withoutFinalDots(proxy.NoProxy)
+	}
+}
 
 func (proxy *HTTPProxy) check(c *Cluster, s *source, _ string) {
 	if proxy.URL == "" {

@@ -2,10 +2,8 @@ package config
 
 import (
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 
 	"kube-aws/core/config/internal/format"
 	"kube-aws/core/shared/yamltree"
@@ -19,28 +17,13 @@ type Registries map[string]Registry
 
 // Registry says how containerd pulls from one host.
 type Registry struct {
-	Mirrors []string `yaml:"mirrors" format:"baseURL" doc:"URLs to try in order, before the registry itself. A path that starts with /v2/ is used as it is, which a Harbor project needs. Set a mirror's CA and login under the mirror's own host."`
+	Mirrors []string `yaml:"mirrors" format:"baseURL" doc:"URLs to try in order, before the registry itself. A path that starts with /v2/ is used as it is, which a Harbor project needs. Set a mirror's CA and login under the mirror's own host, with its port unless that is the default one."`
 	CA      string   `yaml:"ca" format:"certificates" doc:"CA certificates in PEM to trust for this host, besides the public ones."`
 	Login   bool     `yaml:"login" doc:"Pull with the login that kube-aws credentials registry-login stored. It serves the pause image, and any pod with no pull secret."`
 }
 
 // RegistryHost checks a registry's name, and returns its key in Cluster.Registries.
 func RegistryHost(name string) (string, error) { return format.Clean("registry", name) }
-
-// MirrorHost returns the key in Cluster.Registries that holds the CA and the login for a mirror's URL.
-func MirrorHost(mirror string) string {
-	_, rest, _ := strings.Cut(mirror, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	return strings.ToLower(host)
-}
-
-// RegistryMirrors lists the mirrors that containerd tries for a host.
-func (c *Cluster) RegistryMirrors(host string) []string {
-	if own := c.Registries[host].Mirrors; len(own) > 0 {
-		return own
-	}
-	return c.Registries[DefaultRegistry].Mirrors
-}
 
 // RegistryLogins lists, sorted, the hosts whose logins nodes need among their credentials.
 func (c *Cluster) RegistryLogins() []string {
@@ -62,7 +45,7 @@ func (c *Cluster) PullsPauseFromECR() bool {
 	return c.Addons.ECR.Enabled && ecrHost.MatchString(c.Image("pause", c.KubernetesVersion))
 }
 
-func (r Registries) check(_ *Cluster, s *source, section string) {
+func (r Registries) check(c *Cluster, s *source, section string) {
 	for _, host := range slices.Sorted(maps.Keys(r)) {
 		at, registry := registryPath(s, section, host), r[host]
 		switch {
@@ -77,23 +60,7 @@ func (r Registries) check(_ *Cluster, s *source, section string) {
 		}
 		r.checkMirrors(s, at+".mirrors", registry.Mirrors)
 	}
-}
-
-func (r Registries) checkMirrors(s *source, at string, mirrors []string) {
-	for i, mirror := range mirrors {
-		parsed, err := url.Parse(mirror)
-		switch host := MirrorHost(mirror); {
-		case err != nil:
-			s.errorf(at, "containerd cannot read this URL: %v", err)
-		case slices.Contains(mirrors[:i], mirror):
-			s.errorf(at, "%s is listed twice; keep one", mirror)
-		case ecrHost.MatchString(host):
-			s.errorf(at, "containerd gets no login for a mirror in ECR; "+
-				"name it in images.mirror and in your pods' images, and switch on addons.ecr")
-		case parsed.Scheme == "http" && r[host].Login:
-			s.warnf(at, "%s gets its password in the clear; use https", mirror)
-		}
-	}
+	r.checkImageHosts(s, c.Images)
 }
 
 // registryPath returns the path of a host's entry, however the file spells its key.

@@ -18,9 +18,9 @@ type List struct {
 	Images        []Image    `json:"images"`
 }
 
-// Download is a program, or an archive of programs.
+// Download is a program, an archive of programs, or a file that an Ignition fragment fetches.
 type Download struct {
-	// ID is its key in downloads.checksums.
+	// ID is its key in downloads.checksums. It is empty for a fragment's file, which has no checksum file either.
 	ID string `json:"id"`
 	// Publisher is its original URL, and Location the URL from which this cluster gets it.
 	Publisher string `json:"publisher"`
@@ -52,8 +52,10 @@ func Of(c *config.Cluster, rendered stack.Rendered) (list List, warnings []strin
 		}
 		list.Downloads = append(list.Downloads, download)
 	}
+	ofFragments, fragmentWarnings := fragmentDownloads(rendered)
+	list.Downloads = append(list.Downloads, ofFragments...)
 	list.Images, warnings = images(c, rendered)
-	return list, warnings
+	return list, append(warnings, fragmentWarnings...)
 }
 
 // WriteText writes a line of five words for each file and image.
@@ -64,7 +66,9 @@ func (l List) WriteText(w io.Writer) error {
 	}
 	for _, d := range l.Downloads {
 		line("download", d.ID, d.Publisher, d.Location, d.SHA256)
-		line("checksum", d.ID, d.ChecksumFilePublisher, d.ChecksumFileLocation, "")
+		if d.ChecksumFilePublisher != "" {
+			line("checksum", d.ID, d.ChecksumFilePublisher, d.ChecksumFileLocation, "")
+		}
 	}
 	for _, image := range l.Images {
 		line("image", image.Name, image.Publisher, image.Location, "")

@@ -131,3 +131,89 @@ spec: {jobTemplate: {spec: {template: {spec: {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }
+
+const smallCluster = "clusterName: demo\nregion: us-west-2\navailabilityZone: us-west-2a\nkubernetesVersion: v1.34.3\n"
+
+func listSmall(t *testing.T, overrides map[string][]byte) (artifacts.List, []string) {
+	t.Helper()
+	cluster, _, err := config.Parse("cluster.yaml", []byte(smallCluster))
+	if err != nil {
+		t.Fatal(err)
+	}
+	listed, _, warnings := list(t, cluster, overrides)
+	return listed, warnings
+}
+
+func TestImagesOutsideContainers(t *testing.T) {
+	listed, warnings := listSmall(t, map[string][]byte{
+		"nodes/controller/etc/systemd/system/agent.service": []byte(
+			"[Service]\n# own.test/old:1\nExecStart=/usr/bin/docker run own.test/unit:1\n"),
+		"manifests/operator.yaml": []byte(`apiVersion: v1
+kind: Pod
+metadata: {name: operator}
+spec:
+  volumes: [{name: model, image: {reference: "own.test/volume:1"}}]
+  containers:
+    - image: own.test/operator:1
+      command: [sh, -c, "run --sidecar own.test/script:1 --from https://own.test/page:1"]
+      args: [--helper-image=busybox:1, --init-image, "team/init:edge", --reloader=own.test:5000/reloader:v1,
+        --image-pull-policy=Always, --pull-image=true, --taint=own.test/gpu:NoSchedule, --listen=0.0.0.0:80]
+      env:
+        - {name: RELATED_IMAGE_DB, value: "postgres:17"}
+        - {name: DATABASE, value: "db:5432"}
+---
+apiVersion: own.test/v1
+kind: Database
+metadata: {name: db}
+spec:
+  image: own.test/db:1
+  backup: {imageName: "team/backup:2", baseImage: own.test/untagged}
+  values: {image: {registry: own.test, repository: parts, tag: 3}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {pod: "image: own.test/embedded:1", image: a/logo.png}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {image: "user:password"}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: databases.own.test}
+spec: {group: own.test, names: {kind: Database}, scope: Namespaced, versions: [{name: v1, served: true, schema:
+  {openAPIV3Schema: {properties: {image: {description: "as own.test/example:1 is", default: "own.test/default:1"}}}}}]}
+`)})
+	var own []string
+	for _, image := range listed.Images {
+		if image.Name == "" {
+			own = append(own, image.Reference)
+		}
+	}
+	want := strings.Fields(`busybox:1 own.test/db:1 own.test/default:1 own.test/embedded:1 own.test/operator:1
+		own.test/parts:3 own.test/script:1 own.test/unit:1 own.test/volume:1 own.test:5000/reloader:v1 postgres:17
+		team/backup:2 team/init:edge`)
+	if !slices.Equal(own, want) {
+		t.Errorf("listed %q", own)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], `"own.test/untagged", which may be an image`) {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestWhatFragmentsDownload(t *testing.T) {
+	sum := strings.Repeat("a", 64)
+	listed, warnings := listSmall(t, map[string][]byte{"ignition/all/tools.json": []byte(`{
+		"ignition": {"version": "3.4.0"},
+		"storage": {"files": [
+			{"path": "/opt/a", "contents": {"source": "https://own.test/a", "verification": {"hash": "sha256-` + sum + `"}}},
+			{"path": "/opt/b", "contents": {"source": "data:,b"}, "append": [{"source": "s3://own/b"}]},
+			{"path": "/opt/c", "contents": {"source": "https://own.test/c?token=secret"}}]}}`)})
+	var text strings.Builder
+	if err := listed.WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"download - https://own.test/a https://own.test/a " + sum, "download - s3://own/b s3://own/b -"}
+	if got := regexp.MustCompile(`(?m)^\w+ - .*`).FindAllString(text.String(), -1); !slices.Equal(got, want) {
+		t.Errorf("listed %q", got)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "own.test/c with a login or a query") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}

@@ -45,7 +45,11 @@ func images(c *config.Cluster, rendered stack.Rendered) (found []Image, warnings
 		if err != nil {
 			warnings = append(warnings, fmt.Sprintf("the list may lack images of %s: %v", file, err))
 		}
-		for _, image := range named {
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(named.partial))) {
+			warnings = append(warnings, fmt.Sprintf(
+				"%s names %q, which may be an image but has no tag, so the list leaves it out", file, name))
+		}
+		for _, image := range named.images {
 			if reference.MatchString(image) {
 				files[image] = append(files[image], file)
 			} else {
@@ -82,7 +86,7 @@ func mirrored(c *config.Cluster, image string) string {
 	if len(mirrors) == 0 {
 		return image
 	}
-	_, address, _ := strings.Cut(mirrors[0], "://")
+	_, address, _ := strings.Cut(mirrors[0].URL, "://")
 	server, folder, _ := strings.Cut(address, "/")
 	project, isAPIPath := strings.CutPrefix(folder+"/", "v2/")
 	switch {
@@ -94,20 +98,24 @@ func mirrored(c *config.Cluster, image string) string {
 	return image
 }
 
-func imagesIn(file string, content []byte) (named []string, err error) {
+func imagesIn(file string, content []byte) (named mentions, err error) {
 	if strings.HasSuffix(file, "/etc/containerd/config.toml") {
 		for _, match := range sandboxImage.FindAllSubmatch(content, -1) {
-			named = append(named, string(match[1]))
+			named.images = append(named.images, string(match[1]))
 		}
+		return named, nil
+	}
+	if strings.Contains(file, "/etc/systemd/system/") {
+		named.text(string(content))
 		return named, nil
 	}
 	isAddon := strings.HasPrefix(file, stack.AddonsTree) && path.Base(file) != ".gitignore"
 	if !isAddon && !strings.HasSuffix(path.Dir(file), "/etc/kubernetes/manifests") {
-		return nil, nil
+		return named, nil
 	}
 	documents, err := readableDocuments(content)
 	for _, root := range documents {
-		named = appendImages(named, root)
+		named.object(root)
 	}
 	return named, err
 }
@@ -125,25 +133,4 @@ func readableDocuments(content []byte) ([]*yaml.Node, error) {
 	return documents, err
 }
 
-// appendImages finds containers at any depth, so that a custom resource's pod template counts too.
-func appendImages(named []string, node *yaml.Node) []string {
-	for _, list := range []string{"initContainers", "containers"} {
-		for _, container := range yamltree.Items(resolved(yamltree.Get(node, list))) {
-			image := resolved(yamltree.Get(resolved(container), "image"))
-			if !yamltree.IsBlank(image) && image.Kind == yaml.ScalarNode {
-				named = append(named, image.Value)
-			}
-		}
-	}
-	for _, inner := range node.Content {
-		named = appendImages(named, inner)
-	}
-	return named
-}
-
-func resolved(node *yaml.Node) *yaml.Node {
-	if node == nil {
-		return nil
-	}
-	return cmp.Or(node.Alias, node)
-}
+func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }

@@ -56,11 +56,11 @@ func hostsTOML(c *config.Cluster, host string) string {
 	text.WriteString("# The mirrors are tried in order, and then the registry itself.\n")
 	trust(host)
 	for _, mirror := range c.RegistryMirrors(host) {
-		fmt.Fprintf(&text, "\n[host.%q]\ncapabilities = [\"pull\", \"resolve\"]\n", mirror)
-		if _, path, _ := strings.Cut(strings.Replace(mirror, "://", "", 1), "/"); strings.HasPrefix(path, "v2/") {
+		fmt.Fprintf(&text, "\n[host.%q]\ncapabilities = [\"pull\", \"resolve\"]\n", mirror.URL)
+		if _, path, _ := strings.Cut(strings.Replace(mirror.URL, "://", "", 1), "/"); strings.HasPrefix(path, "v2/") {
 			text.WriteString("override_path = true\n")
 		}
-		trust(config.MirrorHost(mirror))
+		trust(mirror.CAHost)
 	}
 	return text.String()
 }

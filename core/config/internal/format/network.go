@@ -20,7 +20,7 @@ func cleanProxy(text string) (string, error) {
 	return text, nil
 }
 
-// cleanNoProxy writes a domain in the one way that curl and Go read alike.
+// cleanNoProxy drops a domain's leading dot, which curl and Go read differently. It keeps a dot at the end.
 func cleanNoProxy(text string) (string, error) {
 	if strings.Contains(text, "/") {
 		return cleanCIDR(text)
@@ -28,7 +28,11 @@ func cleanNoProxy(text string) (string, error) {
 	if _, err := netip.ParseAddr(text); err != nil && strings.Trim(text, "0123456789.") == "" {
 		return "", fmt.Errorf("%q is not a whole address; write a network, such as 10.0.0.0/8", text)
 	}
-	return cleanHost(strings.TrimLeft(text, "*."))
+	domain, err := cleanHost(strings.TrimLeft(text, "*."))
+	if strings.HasSuffix(text, ".") {
+		domain += "."
+	}
+	return domain, err
 }
 
 // cleanRegistry maps Docker Hub's other hosts to docker.io, the name that image references use.
