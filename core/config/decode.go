@@ -40,6 +40,10 @@ func (s *source) decode(node *yaml.Node, out reflect.Value, tag reflect.StructTa
 		return
 	}
 	s.nodes[path] = node
+	if out.Type() == reflect.TypeFor[ConditionValues]() {
+		s.decodeConditionValues(node, out, path)
+		return
+	}
 	switch out.Kind() {
 	case reflect.Pointer:
 		out.Set(reflect.New(out.Type().Elem()))

@@ -18,13 +18,8 @@ type Role struct {
 	Name            string      `yaml:"name" format:"roleName" doc:"The role's exact name, which must be unique in the account. By default CloudFormation generates one."`
 	ManagedPolicies []ARN       `yaml:"managedPolicies" doc:"The ARNs of managed policies to attach."`
 	Statements      []Statement `yaml:"statements" doc:"Statements to add to the role's inline policy."`
-}
-
-// Statement is one extra IAM statement.
-type Statement struct {
-	Effect    string   `yaml:"effect" default:"Allow" enum:"Allow,Deny" doc:"Whether the statement allows or denies the actions."`
-	Actions   []string `yaml:"actions" required:"true" format:"action" doc:"Actions, such as s3:GetObject."`
-	Resources []string `yaml:"resources" required:"true" format:"resource" doc:"The ARNs of the resources, or *."`
+	// PolicyFiles is empty after Load, which adds the files' statements to Statements.
+	PolicyFiles []string `yaml:"policyFiles" doc:"The paths of IAM policies in JSON, whose statements are added too. A path starts from the folder of the file that has it."`
 }
 
 // ARN refers to something by its ARN.
@@ -48,7 +43,7 @@ func (iam *IAM) check(c *Cluster, s *source, at string) {
 }
 
 func (r *Role) isEmpty() bool {
-	return r.Name == "" && len(r.ManagedPolicies) == 0 && len(r.Statements) == 0
+	return r.Name == "" && len(r.ManagedPolicies) == 0 && len(r.Statements) == 0 && len(r.PolicyFiles) == 0
 }
 
 func (r *Role) complete(_ *Cluster, _ *source, _ string) {
@@ -60,9 +55,13 @@ func (r *Role) complete(_ *Cluster, _ *source, _ string) {
 
 func (r *Role) checkCompleted(s *source, at string) {
 	checkNoRepeats(s, at+".managedPolicies", r.ManagedPolicies)
+	if len(r.PolicyFiles) > 0 {
+		s.errorf(at+".policyFiles", "only config.Load reads these files; put their statements into Statements")
+	}
 }
 
 func (r *Role) check(c *Cluster, s *source, at string) {
+	checkStatements(c, s, at+".statements", r.Statements)
 	for i, policy := range r.ManagedPolicies {
 		key := document.Index(at+".managedPolicies", i) + ".arn"
 		if policy.ARN == "" {

@@ -18,7 +18,7 @@ func Load(path string) (cluster *Cluster, warnings []string, err error) {
 	return LoadWith(path, layers.ReadFile)
 }
 
-// LoadWith is like Load, but gets the file and each of its bases from read.
+// LoadWith is like Load, but gets the file, its bases and its policy files from read.
 func LoadWith(path string, read func(path string) ([]byte, error)) (cluster *Cluster, warnings []string, err error) {
 	data, err := read(path)
 	if err != nil {
@@ -29,7 +29,7 @@ func LoadWith(path string, read func(path string) ([]byte, error)) (cluster *Clu
 
 // Parse reads a cluster.yaml written for any release of kube-aws. The error lists every fault, one a
 // line, each starting with name and a position. Parse opens no file, so a
-// cluster.yaml that extends a base needs Load or LoadWith.
+// cluster.yaml that extends a base or names a policy file needs Load or LoadWith.
 func Parse(name string, data []byte) (cluster *Cluster, warnings []string, err error) {
 	return parse(layers.Merge(name, data, noFiles), CurrentEdition)
 }
@@ -38,7 +38,7 @@ func Parse(name string, data []byte) (cluster *Cluster, warnings []string, err e
 func Check(name string, data []byte) *document.Report {
 	merged := layers.Merge(name, data, noFiles)
 	if merged.Root != nil {
-		build(merged.Root, merged.Report, CurrentEdition)
+		build(merged, CurrentEdition)
 	}
 	return merged.Report
 }
@@ -48,19 +48,19 @@ func Check(name string, data []byte) *document.Report {
 func WarningsOfValues(merged *layers.Merged) []string {
 	s := newSource(merged.Report, CurrentEdition)
 	if merged.Root != nil {
-		s.build(merged.Root)
+		s.build(merged)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(s.ofValues)))
 }
 
 func noFiles(string) ([]byte, error) {
-	return nil, errors.New("this program reads cluster.yaml alone; it has to use config.Load to read a base")
+	return nil, errors.New("this program reads cluster.yaml alone; it has to use config.Load to read another file")
 }
 
 func parse(merged *layers.Merged, edition Edition) (cluster *Cluster, warnings []string, err error) {
 	report := merged.Report
 	if merged.Root != nil {
-		cluster = build(merged.Root, report, edition)
+		cluster = build(merged, edition)
 	}
 	if err := report.Err(); err != nil {
 		return nil, report.Warnings(), err
@@ -70,20 +70,21 @@ func parse(merged *layers.Merged, edition Edition) (cluster *Cluster, warnings [
 
 // build decodes, completes and checks. Lists keep the file's order until the
 // end, so that messages can point into them.
-func build(root *yaml.Node, report *document.Report, edition Edition) *Cluster {
-	return newSource(report, edition).build(root)
+func build(merged *layers.Merged, edition Edition) *Cluster {
+	return newSource(merged.Report, edition).build(merged)
 }
 
-func (s *source) build(root *yaml.Node) *Cluster {
-	if !fitsInAStack(root, s.report) {
+func (s *source) build(merged *layers.Merged) *Cluster {
+	if !fitsInAStack(merged.Root, s.report) {
 		return nil
 	}
-	c := s.decodeCluster(root)
+	c := s.decodeCluster(merged.Root)
 	if s.report.Full() {
 		return nil
 	}
 	completeSections(c, s)
 	checkSections(c, s)
+	includePolicyFiles(c, s, merged)
 	slices.SortFunc(c.Subnets, func(a, b Subnet) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(c.APIEndpoints, func(a, b APIEndpoint) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(c.Worker.NodePools, func(a, b NodePool) int { return strings.Compare(a.Name, b.Name) })

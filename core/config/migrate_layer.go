@@ -83,7 +83,7 @@ func keepsMeaning(path string, before *layers.Merged, read func(path string) ([]
 	if err != nil || after.Root == nil {
 		return false
 	}
-	was, is := build(before.Root, before.Report, CurrentEdition), build(after.Root, after.Report, CurrentEdition)
+	was, is := build(before, CurrentEdition), build(after, CurrentEdition)
 	if before.Report.Err() == nil || was == nil || is == nil {
 		return reflect.DeepEqual(was, is)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -16,7 +17,7 @@ type PodRoles []PodRole
 
 // PodRole gives the pods of one service account an IAM role.
 type PodRole struct {
-	Namespace      string `yaml:"namespace" required:"true" format:"namespace" doc:"The service account's namespace."`
+	Namespace      string `yaml:"namespace" required:"true" format:"namespaces" doc:"The service account's namespace, or a pattern such as pr-*, in which * stands for any characters."`
 	ServiceAccount string `yaml:"serviceAccount" required:"true" format:"objectName" doc:"The service account's name. Your own chart or manifest must create it."`
 	Role           Role   `yaml:"role" doc:"The IAM role that the stack makes for the service account. By default it is named after the cluster and the service account."`
 	RoleARN        string `yaml:"roleArn" format:"role" doc:"An existing IAM role to use in place of role. You write its trust policy yourself."`
@@ -25,7 +26,7 @@ type PodRole struct {
 // PodRoleName returns the name of the role that the stack makes.
 // Pods are told the role's ARN, so CloudFormation cannot be left to choose the name.
 func (c *Cluster) PodRoleName(p PodRole) string {
-	readable := c.ClusterName + "-" + p.Namespace + "-" + p.ServiceAccount
+	readable := c.ClusterName + "-" + strings.ReplaceAll(p.Namespace, "*", "any") + "-" + p.ServiceAccount
 	hash := sha256.Sum256([]byte(c.Region + "/" + c.ClusterName + "/" + p.Namespace + "/" + p.ServiceAccount))
 	return cmp.Or(p.Role.Name, fmt.Sprintf("%.55s-%.4x", readable, hash))
 }
@@ -78,6 +79,7 @@ func (roles PodRoles) check(c *Cluster, s *source, at string) {
 		}
 		seen[p.account()] = true
 	}
+	roles.checkPatterns(s, at)
 }
 
 func (p *PodRole) account() string { return p.Namespace + "/" + p.ServiceAccount }
@@ -87,7 +89,8 @@ func (p *PodRole) check(c *Cluster, s *source, at string) {
 	case p.RoleARN != "" && !p.Role.isEmpty():
 		s.errorf(at+".roleArn", "the stack does not change an existing role; remove either this or role")
 	case p.RoleARN == "" && p.Role.isEmpty():
-		s.errorf(at, "this gives %s nothing; add role.managedPolicies, role.statements or roleArn", p.account())
+		s.errorf(at, "this gives %s nothing; add role.managedPolicies, role.statements, role.policyFiles or roleArn",
+			p.account())
 	}
 	checkARN(c, s, at+".roleArn", p.RoleARN)
 }

@@ -32,7 +32,8 @@ func checkRoleQuotas(s *source, at string, role Role) {
 	const emptyStatement = `{"Effect":"Allow","Action":[],"Resource":[]},`
 	length := 0
 	for _, statement := range role.Statements {
-		length += len(emptyStatement + strings.Join(slices.Concat(statement.Actions, statement.Resources), `","`))
+		listed := slices.Concat(statement.Actions, statement.NotActions, statement.Resources, statement.NotResources)
+		length += len(emptyStatement + strings.Join(listed, `","`))
 	}
 	if length > 10_240 {
 		s.warnf(at+".statements", "these take about %d characters, and IAM allows a role 10,240 characters "+

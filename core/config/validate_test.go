@@ -183,7 +183,9 @@ func TestValidateAcceptsSoundChangesAndMakesNone(t *testing.T) {
 	changed := func() *Cluster {
 		c, _, _ := Parse("cluster.yaml", []byte(busyCluster))
 		c.S3URI, c.Etcd.Snapshot.Automated, c.Kubernetes.AuditLog.Enabled = "s3://bucket/folder", false, true
-		c.Etcd.IAM.Role.Statements = []Statement{{"Allow", []string{"s3:GetObject"}, []string{"*"}}}
+		c.Etcd.IAM.Role.Statements = []Statement{
+			{Effect: "Allow", Actions: []string{"s3:GetObject"}, Resources: []string{"*"}},
+		}
 		pool := c.Worker.NodePools[0]
 		pool.Name, pool.InstanceType = "0-sorts-first", "m6i.xlarge"
 		c.Worker.NodePools = append(c.Worker.NodePools, pool)

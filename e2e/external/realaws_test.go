@@ -18,7 +18,7 @@ import (
 const fakeKubectl = `#!/bin/sh
 case "$*" in
 *kubeletVersion*) sed -n 's/^kubernetesVersion: //p' cluster.yaml ;;
-'logs whoami') sed -n 's|.*role: {name: \(.*\)}}.*|assumed-role/\1/session|p' cluster.yaml ;;
+'logs whoami') sed -n 's|.*role: {name: \([^,]*\),.*|assumed-role/\1/session|p' cluster.yaml ;;
 *spec.nodeName*) kube-aws nodes | awk '/pool-general/ { print $1; exit }' | tee blocked ;;
 *'"minAvailable": 1'*)
   aws autoscaling terminate-instance-in-auto-scaling-group --instance-id "$(cat blocked)" \

@@ -19,7 +19,13 @@ kubernetes:
     - namespace: default
       serviceAccount: reports
       role: {name: reports, statements: [{actions: ["s3:GetObject"], resources: ["arn:aws:s3:::shop/reports/*"]}]}
+    - {namespace: "def*", serviceAccount: preview, role: {name: preview, policyFiles: [preview.json]}}
+    - {namespace: "d*", serviceAccount: preview, roleArn: "` + rolePrefix + `less-specific"}
+    - {namespace: "default-*", serviceAccount: other, role: {name: other}}
 `
+
+const previewPolicy = `{"Version": "2012-10-17", "Statement": {"Effect": "Allow", "Action": "s3:GetObject",
+  "NotResource": "arn:aws:s3:::shop/salaries", "Condition": {"Null": {"aws:PrincipalTag/banned": true}}}}`
 
 // reader is a pod that prints an object of the bucket shop, from an init container and from its main one.
 func reader(name, account, key, moreEnv, moreContainer, moreSpec string) string {
@@ -56,6 +62,7 @@ func TestPodRoles(t *testing.T) {
 	settings := small.settings()
 	settings.More["etcd"], settings.More["roles"] = "etcd: {count: 1}", podRoleSettings
 	c := folder(t, settings)
+	c.Write("preview.json", previewPolicy)
 	c.AWS.PutObject("shop", "reports/june", []byte("sales rose"))
 	c.AWS.PutObject("shop", "salaries", []byte("secret"))
 	run := func(name, manifest, phase, want string) {
@@ -79,10 +86,19 @@ func TestPodRoles(t *testing.T) {
   containers: [{name: a, image: a}, {name: b, image: b, env: [{name: AWS_DEFAULT_REGION, value: eu-west-1}]}]}}`)
 	admitted := c.Run("kubectl create --filename pod.yaml --dry-run=server --output yaml")
 	for text, times := range map[string]int{"value: " + rolePrefix + "reports": 2,
-		"mountPath: /var/run/secrets/kube-aws": 2, "value: us-west-2": 2, "value: eu-west-1": 1} {
+		"mountPath: /var/run/secrets/kube-aws": 2, "value: us-west-2": 2, "value: eu-west-1": 1,
+		"value: regional": 2} {
 		if strings.Count(admitted, text) != times {
 			t.Errorf("want %q %d times in:\n%s", text, times, admitted)
 		}
+	}
+
+	t.Log("a pattern gives its role, and a container with envFrom has the region in a file, which hides no variable")
+	c.Run("kubectl create configmap settings --from-literal COLOUR=blue")
+	importing := reader("imports", "preview", "reports/june", "", "envFrom: [{configMapRef: {name: settings}}]", "")
+	run("imports", importing, "Succeeded", "sales rose")
+	if pod := c.Run("kubectl get pod imports --output yaml"); strings.Contains(pod, "value: us-west-2") {
+		t.Errorf("the cluster's region would win over that of envFrom:\n%s", pod)
 	}
 
 	t.Log("the role allows no more than its policy, and another service account cannot have it")
@@ -97,6 +113,8 @@ func TestPodRoles(t *testing.T) {
 	}
 	run("manual", byHand("manual", "reports"), "Succeeded", "sales rose")
 	run("other", byHand("other", "other"), "Failed", "Not authorized to perform sts:AssumeRoleWithWebIdentity")
+	outside := strings.ReplaceAll(byHand("outside", "other"), rolePrefix+"reports", rolePrefix+"other")
+	run("outside", outside, "Failed", "Not authorized to perform sts:AssumeRoleWithWebIdentity")
 
 	t.Log("each stage of the key's rotation publishes the keys that are in use")
 	for i, stage := range []string{"trust", "switch", "drop"} {

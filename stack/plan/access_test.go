@@ -70,3 +70,26 @@ func TestNarrowerAccessIsNotReported(t *testing.T) {
 		expect(t, widenings(compare(t, edited(t), edited(t, change))))
 	}
 }
+
+func TestAConditionIsWiderOnlyIfMoreRequestsMeetIt(t *testing.T) {
+	for _, test := range []struct {
+		before, after string
+		wider         bool
+	}{
+		{"StringEquals: {Team: a}", "StringEquals: {Team: [a, b]}", true},
+		{"StringEquals: {Team: [a, b]}", "StringEquals: {Team: b}", false},
+		{"StringEquals: {Team: [a, b]}", "StringEquals: {Team: [b, a]}", false},
+		{"StringEquals: {Team: a}", "StringEquals: {Team: a, Stage: b}, Bool: {Safe: true}", false},
+		{"StringEquals: {Team: a, Stage: b}", "StringEquals: {Team: a}", true},
+		{"StringEquals: {Team: a}", "StringEqualsIfExists: {Team: a}", true},
+		{"StringNotEquals: {Team: [a, b]}", "StringNotEquals: {Team: a}", true},
+		{"StringNotEquals: {Team: a}", "StringNotEquals: {Team: [a, b]}", false},
+		{"StringNotEquals: {Team: a}", "Bool: {Safe: true}", true},
+	} {
+		with := func(condition string) edits { return edits{"Bool: {Ours: true}", condition} }
+		lines := widenings(compare(t, edited(t, with(test.before)), edited(t, with(test.after))))
+		if len(lines) > 0 != test.wider {
+			t.Errorf("from %s to %s: got %q", test.before, test.after, lines)
+		}
+	}
+}

@@ -279,6 +279,7 @@ func TestLostAddresses(t *testing.T) {
 
 func TestLostRoles(t *testing.T) {
 	const mail = ", {namespace: shop, serviceAccount: mail, roleArn: 'arn:aws:iam::111122223333:role/mail'}"
+	pattern := strings.Replace(mail, "shop", "'sh*'", 1)
 	const web = "{namespace: shop, serviceAccount: web, role: {statements: [{actions: ['s3:*'], resources: ['*']}]}}"
 	roles := inText("v1.34.3", "v1.36.3").
 		and(topLevel("accountId: '111122223333'\nkubernetes: {podRoles: [" + web + mail + "]}"))
@@ -290,6 +291,15 @@ func TestLostRoles(t *testing.T) {
 		"an existing role goes": tells(inText(mail, ""),
 			"lost role: shop/mail no longer gives its new pods the role arn:aws:iam::111122223333:role/mail").
 			from(roles),
+		"a pattern takes an account over": tells(
+			inText("shop, serviceAccount: mail", "'sh*', serviceAccount: mail")).from(roles),
+		"an account leaves a pattern": tells(
+			inText(pattern, pattern+strings.Replace(mail, "role/mail", "role/other", 1)),
+			"lost role: shop/mail no longer gives its new pods the role").from(roles.and(inText(mail, pattern))),
+		"a pattern's role goes": tells(inText("'pr-*'", "'qa-*'"), "lost role: pr-*/web...is deleted").
+			from(roles.and(inText("shop, serviceAccount: web", "'pr-*', serviceAccount: web"))),
+		"a condition": tells(inText("['*']}", "['*'], conditions: {Bool: {'aws:SecureTransport': true}}}"),
+			"lost role: ...no longer allows s3:* on *").from(roles),
 		"fewer rights": tells(inText("s3:*", "s3:GetObject"), "lost role: ...no longer allows s3:* on *").from(roles),
 		"more rights":  tells(inText("'s3:*'", "'s3:*', 'sqs:*'")).from(roles),
 		"a denial": tells(inText("['*']}]", "['*']}, {effect: Deny, actions: ['s3:Put*'], resources: ['*']}]"),

@@ -150,6 +150,11 @@ func TestAnAddonCannotBeSwitchedOffWhileItIsNeeded(t *testing.T) {
 		"a pod role": refused(inText("serviceAccount: app", "serviceAccount: other"),
 			"broken-reference: Deployment app stays...kubernetes.podRoles in cluster.yaml").
 			from(roles.and(manifests(app("", "serviceAccountName: app")))),
+		"a pattern that covers it": refused(inText("namespace: default, service", "namespace: 'def*', service")).
+			from(roles.and(manifests(app("", "serviceAccountName: app")))),
+		"a pattern that stops covering it": refused(inText("'def*'", "'def-*'"), "broken-reference: Deployment app stays").
+			from(roles.and(inText("namespace: default, service", "namespace: 'def*', service")).
+				and(manifests(app("", "serviceAccountName: app")))),
 		"another role": refused(inText("role/a", "role/b")).
 			from(roles.and(manifests(app("", "serviceAccountName: app")))),
 	})

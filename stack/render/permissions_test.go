@@ -84,7 +84,7 @@ func TestEveryServiceOfAFeatureHasAnEndpoint(t *testing.T) {
 }
 
 func endpointsFor(statement policy.Statement) (endpoints []string) {
-	if statement.Condition["StringLike"]["kms:ViaService"] != "" {
+	if statement.Condition["StringLike"]["kms:ViaService"] != nil {
 		return nil // another service makes the call
 	}
 	for _, action := range statement.Action {

@@ -3,6 +3,8 @@ package folder
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"kube-aws/core/config"
 	"kube-aws/core/internal/layers"
@@ -47,7 +49,15 @@ func (f *Folder) Layers() (*layers.Merged, error) {
 	return layers.Merge(f.Path(name), data, f.readConfigFile), nil
 }
 
-// readConfigFile reads cluster.yaml or a base only once. An editor takes
+// configSources names the config, and then the bases and policy files that were read for it.
+func (f *Folder) configSources(name string) []string {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.configFiles)), func(path string) bool {
+		return path == f.Path(name)
+	})
+	return append([]string{name}, others...)
+}
+
+// readConfigFile reads cluster.yaml or a file that it names only once. An editor takes
 // no lock, so a second read could see other settings than the first.
 func (f *Folder) readConfigFile(path string) ([]byte, error) {
 	if data, ok := f.configFiles[path]; ok {

@@ -18,7 +18,7 @@ import (
 // ErrNotRendered means that a folder holds no render.
 var ErrNotRendered = errors.New("nothing is rendered")
 
-// errStale means that cluster.yaml, a base or overrides/ changed after the render.
+// errStale means that cluster.yaml, a file that it names or overrides/ changed after the render.
 var errStale = errors.New("the rendered files are out of date")
 
 // Render is a rendered folder as read from disk.
@@ -169,7 +169,7 @@ func (f *Folder) checkFresh(m *manifest) (warnings []string, err error) {
 		switch {
 		case inputs[name] == m.Inputs[name]:
 		case name == ConfigFile:
-			changed = append(changed, strings.Join(append([]string{configName}, overrides.bases...), " or "))
+			changed = append(changed, strings.Join(f.configSources(configName), " or "))
 		default:
 			changed = append(changed, overrides.shownPath(strings.TrimPrefix(name, OverridesDir+"/")))
 		}

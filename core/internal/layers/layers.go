@@ -36,6 +36,8 @@ type Merged struct {
 	Report *document.Report
 	// Pools holds the pools of every file, even those that a later one removes, with the first Layer of each.
 	Pools map[string]int
+
+	read func(path string) ([]byte, error)
 }
 
 // ReadFile reads as much of a file as it takes to accept or refuse it.
@@ -69,12 +71,12 @@ func Load(path string) (*Merged, error) {
 
 // Merge applies each base after the bases that it extends in turn, and the file itself last.
 func Merge(path string, data []byte, read func(path string) ([]byte, error)) *Merged {
-	m := &Merged{Report: &document.Report{File: path}, Pools: map[string]int{}}
+	m := &Merged{Report: &document.Report{File: path}, Pools: map[string]int{}, read: read}
 	doc := document.Read(data, m.Report)
 	if doc == nil {
 		return m
 	}
-	own, r := doc.Content[0], resolver{Merged: m, read: read, bytes: len(data)}
+	own, r := doc.Content[0], resolver{Merged: m, bytes: len(data)}
 	if r.follow(own, []string{path}); r.failed {
 		return m // errors about what a missing base leaves unset would hide the cause
 	}
@@ -113,7 +115,6 @@ func withoutHolders(root *yaml.Node) *yaml.Node {
 // resolver finds and reads the bases.
 type resolver struct {
 	*Merged
-	read         func(path string) ([]byte, error)
 	trees        []*yaml.Node // of Bases
 	count, bytes int
 	failed       bool
@@ -173,22 +174,48 @@ func (r *resolver) add(reference *yaml.Node, chain []string) error {
 	return nil
 }
 
-// locate resolves a base's path from the real location of the file that names it, so that symlinks change nothing.
+// locate returns the path of a base that the file from names.
 func locate(reference *yaml.Node, from string) (string, error) {
-	name := strings.ReplaceAll(strings.TrimSpace(reference.Value), `\`, "/")
-	switch {
-	case reference.Kind != yaml.ScalarNode:
+	if reference.Kind != yaml.ScalarNode {
 		return "", fmt.Errorf("expected a path such as ../base.yaml, or a list of paths, found %s",
 			document.Describe(reference))
-	case strings.Contains(name, "://"):
-		return "", errors.New("a base is a file, since rendering uses no network; keep a copy in the repository")
+	}
+	path, err := resolve(reference.Value, from)
+	switch {
+	case errors.Is(err, errURL):
+		return "", fmt.Errorf("a base is a file, since %w", err)
+	case err != nil:
+		return "", fmt.Errorf("%w; name the base's file, such as ../base.yaml", err)
+	}
+	return path, nil
+}
+
+// ReadNamed reads the file that a setting names. Its path starts from the folder of the file that has the setting.
+func (m *Merged) ReadNamed(setting *yaml.Node) (path string, data []byte, err error) {
+	from, _ := m.Report.Origin(setting)
+	if path, err = resolve(setting.Value, from); err != nil {
+		return "", nil, err
+	}
+	if data, err = m.read(path); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s does not exist; the path starts from this file's folder", path)
+	}
+	return path, data, err
+}
+
+var errURL = errors.New("rendering uses no network; keep a copy in the repository")
+
+// resolve starts a path from the real location of the file that names it, so that symlinks change nothing.
+func resolve(name, from string) (string, error) {
+	name = strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")
+	if strings.Contains(name, "://") {
+		return "", errURL
 	}
 	path := filepath.FromSlash(name)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(withoutLinks(from)), path)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a plain file; name the base's file, such as ../base.yaml", path)
+		return "", fmt.Errorf("%s is not a plain file", path)
 	}
 	return withoutLinks(path), nil
 }

@@ -15,7 +15,7 @@ import (
 // Their aliases are safe to follow. The error is the parser's, or an AliasError.
 func Documents(text []byte) ([]*yaml.Node, error) {
 	if json.Valid(text) {
-		text = jsonAsYAML(text)
+		text = JSONAsYAML(text)
 	}
 	var roots []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -33,8 +33,8 @@ func Documents(text []byte) ([]*yaml.Node, error) {
 	return slices.DeleteFunc(roots, func(root *yaml.Node) bool { return root.Tag == "!!null" }), nil
 }
 
-// jsonAsYAML respells the few things that JSON has and the YAML parser lacks, and keeps each line where it is.
-func jsonAsYAML(text []byte) []byte {
+// JSONAsYAML respells the few things that JSON has and the YAML parser lacks, and keeps each line where it is.
+func JSONAsYAML(text []byte) []byte {
 	differences := regexp.MustCompile(`\t|(?i:\\ud[89ab]..\\ud[c-f]..)|\\.`)
 	return differences.ReplaceAllFunc(text, func(found []byte) []byte {
 		var character string

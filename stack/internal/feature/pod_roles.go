@@ -103,9 +103,14 @@ func podRoles(c *config.Cluster) Feature {
 func addPodRole(t Template, c *config.Cluster, p config.PodRole) {
 	host := strings.TrimPrefix(c.PublicIssuer(), "https://")
 	provider := policy.Principal{Kind: "Federated", Name: fn.Ref(providerID)}
+	// A wildcard cannot reach past the namespace, because no name in a token's subject has a colon.
+	subjectIs := "StringEquals"
+	if p.ServesPattern() {
+		subjectIs = "StringLike"
+	}
 	trust := policy.AllowPrincipal(provider, "sts:AssumeRoleWithWebIdentity").
 		When("StringEquals", host+":aud", stack.STSAudience).
-		When("StringEquals", host+":sub", "system:serviceaccount:"+p.Namespace+":"+p.ServiceAccount)
+		When(subjectIs, host+":sub", "system:serviceaccount:"+p.Namespace+":"+p.ServiceAccount)
 	role := t.NewRole(p.Role)
 	role.RoleName = new(c.PodRoleName(p))
 	role.AssumeRolePolicyDocument = policy.ForTemplate(trust)

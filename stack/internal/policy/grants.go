@@ -12,6 +12,8 @@ type Grant struct {
 	Deny   bool
 	Action Pattern
 	Scope
+	// tests is the statement's Condition, of which Scope has the text.
+	tests any
 }
 
 // Scope is a Grant without its action and effect.
@@ -45,7 +47,8 @@ func Grants(statements []Parsed) []Grant {
 		for _, action := range s.Action.patterns() {
 			for _, resource := range s.Resource.patterns() {
 				for _, principal := range s.Principal.patterns() {
-					grants = append(grants, Grant{s.Effect == "Deny", action, Scope{resource, principal, condition}})
+					scope := Scope{resource, principal, condition}
+					grants = append(grants, Grant{Deny: s.Effect == "Deny", Action: action, Scope: scope, tests: s.Condition})
 				}
 			}
 		}
@@ -70,11 +73,30 @@ func (g Grant) CoveredBy(others []Grant) bool {
 	action := g.Action.lower()
 	return slices.ContainsFunc(others, func(other Grant) bool {
 		return other.Deny == g.Deny &&
-			(other.Condition == "" || other.Condition == g.Condition) &&
 			(other.Principal == everything || other.Principal == g.Principal) &&
 			other.Resource.covers(g.Resource) &&
-			other.Action.lower().covers(action)
+			other.Action.lower().covers(action) &&
+			(other.Condition == "" || other.Condition == g.Condition || implies(g.tests, other.tests))
 	})
+}
+
+// implies reports whether every request that meets the strict Condition meets the loose one.
+func implies(strict, loose any) bool {
+	for operator, tests := range cfn.Map(loose) {
+		for key, values := range cfn.Map(tests) {
+			fewer, more := cfn.List(cfn.At(strict, operator, key)), cfn.List(values)
+			if strings.Contains(operator, "Not") { // each further value then excludes more
+				fewer, more = more, fewer
+			}
+			if len(fewer) == 0 || len(cfn.Without(fewer, more)) > 0 {
+				return false
+			}
+		}
+		if cfn.Map(tests) == nil {
+			return false
+		}
+	}
+	return cfn.Map(loose) != nil
 }
 
 var everything = Pattern{text: "*"}

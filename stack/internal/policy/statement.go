@@ -17,7 +17,9 @@ type Statement struct {
 	Principal Principal
 	Action    []string
 	Resource  []string
-	Condition Condition
+	// NotAction and NotResource take the places of Action and Resource.
+	NotAction, NotResource []string
+	Condition              Condition
 }
 
 // Principal says whom a statement is about.
@@ -28,8 +30,8 @@ type Principal struct {
 	Name string
 }
 
-// Condition maps an operator, then a key, to a value.
-type Condition map[string]map[string]string
+// Condition maps an operator, then a key, to its values.
+type Condition map[string]map[string][]string
 
 // Allow permits actions on resources.
 func Allow(sid string, actions []string, resources ...string) Statement {
@@ -43,7 +45,7 @@ func AllowPrincipal(principal Principal, action string, resources ...string) Sta
 
 // When returns the statement with one more condition.
 func (s Statement) When(operator, key, value string) Statement {
-	tests := map[string]string{key: value}
+	tests := map[string][]string{key: {value}}
 	maps.Copy(tests, s.Condition[operator])
 	condition := Condition{}
 	maps.Copy(condition, s.Condition)
@@ -68,12 +70,14 @@ type spelledDocument struct {
 }
 
 type spelledStatement struct {
-	Sid       string `json:",omitempty"`
-	Effect    string
-	Principal any `json:",omitempty"`
-	Action    any
-	Resource  []string  `json:",omitempty"`
-	Condition Condition `json:",omitempty"`
+	Sid         string `json:",omitempty"`
+	Effect      string
+	Principal   any                       `json:",omitempty"`
+	Action      any                       `json:",omitempty"`
+	NotAction   []string                  `json:",omitempty"`
+	Resource    []string                  `json:",omitempty"`
+	NotResource []string                  `json:",omitempty"`
+	Condition   map[string]map[string]any `json:",omitempty"`
 }
 
 func spell(statements []Statement, convert func(text string) string) spelledDocument {
@@ -85,7 +89,10 @@ func spell(statements []Statement, convert func(text string) string) spelledDocu
 }
 
 func (s Statement) spell(convert func(text string) string) spelledStatement {
-	spelled := spelledStatement{Sid: s.Sid, Effect: s.Effect, Action: s.Action, Condition: Condition{}}
+	spelled := spelledStatement{
+		Sid: s.Sid, Effect: s.Effect, NotAction: s.NotAction, Condition: map[string]map[string]any{},
+		Resource: convertAll(s.Resource, convert), NotResource: convertAll(s.NotResource, convert),
+	}
 	switch {
 	case s.Principal.Kind != "":
 		spelled.Principal = map[string]string{s.Principal.Kind: s.Principal.Name}
@@ -95,15 +102,25 @@ func (s Statement) spell(convert func(text string) string) spelledStatement {
 	// Deployed stacks have this action as a text, and a list would show as a change to them.
 	if spelled.Principal != nil && len(s.Action) == 1 {
 		spelled.Action = s.Action[0]
-	}
-	for _, resource := range s.Resource {
-		spelled.Resource = append(spelled.Resource, convert(resource))
+	} else if len(s.Action) > 0 {
+		spelled.Action = s.Action
 	}
 	for operator, tests := range s.Condition {
-		spelled.Condition[operator] = map[string]string{}
-		for key, value := range tests {
-			spelled.Condition[operator][key] = convert(value)
+		spelled.Condition[operator] = map[string]any{}
+		for key, values := range tests {
+			if len(values) == 1 {
+				spelled.Condition[operator][key] = convert(values[0])
+			} else {
+				spelled.Condition[operator][key] = convertAll(values, convert)
+			}
 		}
 	}
 	return spelled
+}
+
+func convertAll(texts []string, convert func(text string) string) (converted []string) {
+	for _, text := range texts {
+		converted = append(converted, convert(text))
+	}
+	return converted
 }

@@ -29,6 +29,7 @@ func checkCounts(root *yaml.Node) error {
 				"use fewer pools or subnets, or split the cluster", count, limit.section, limit.most))
 		}
 	}
+	attached := attachedPolicySizes(yamltree.Child(root, "Resources"))
 	for pair := range slices.Chunk(yamltree.Child(root, "Resources").Content, 2) {
 		id, properties := pair[0].Value, yamltree.Child(pair[1], "Properties")
 		if size := textSize(yamltree.Child(properties, "LaunchTemplateData", "UserData")); size > maxUserDataBytes {
@@ -36,12 +37,29 @@ func checkCounts(root *yaml.Node) error {
 				fmt.Errorf("%s has %d bytes of user data and EC2 takes 16 KB; put large files under overrides/nodes/",
 					id, size))
 		}
-		if size := textSize(yamltree.Child(properties, "Policies")); size > maxRolePolicy {
+		if size := textSize(yamltree.Child(properties, "Policies")) + attached[id]; size > maxRolePolicy {
 			errs = append(errs, fmt.Errorf("%s has about %d characters of inline policy and IAM takes %d; move some "+
-				"of its statements to a managed policy", id, size, maxRolePolicy))
+				"of its statements or policyFiles to a managed policy, and name that in managedPolicies",
+				id, size, maxRolePolicy))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// attachedPolicySizes sums, for each role's logical id, the inline policies that are resources of their own.
+func attachedPolicySizes(resources *yaml.Node) map[string]int {
+	sizes := map[string]int{}
+	for _, resource := range yamltree.Pairs(resources) {
+		if yamltree.Value(resource, "Type") != "AWS::IAM::Policy" {
+			continue
+		}
+		for _, role := range yamltree.Items(yamltree.Child(resource, "Properties", "Roles")) {
+			if role.Tag == "!Ref" {
+				sizes[role.Value] += textSize(yamltree.Child(resource, "Properties", "PolicyDocument"))
+			}
+		}
+	}
+	return sizes
 }
 
 // checkSize checks an encoded template against the most that CloudFormation reads from S3.

@@ -89,16 +89,35 @@ func ec2Principal(region string) string {
 	return fn.Sub("ec2.${AWS::URLSuffix}")
 }
 
+// extraStatements leaves out a Sid that an earlier statement has, as when two policy files use the same one. IAM
+// would refuse the repeat, and gives a Sid no meaning.
 func extraStatements(statements []config.Statement) []policy.Statement {
 	var extra []policy.Statement
 	for _, s := range statements {
-		statement := policy.Statement{Effect: cmp.Or(s.Effect, "Allow"), Action: s.Actions}
-		for _, resource := range s.Resources {
-			statement.Resource = append(statement.Resource, fn.Escape(resource))
+		statement := policy.Statement{
+			Effect: cmp.Or(s.Effect, "Allow"), Action: s.Actions, NotAction: s.NotActions,
+			Resource: literal(s.Resources), NotResource: literal(s.NotResources), Condition: policy.Condition{},
+		}
+		if !slices.ContainsFunc(extra, func(earlier policy.Statement) bool { return earlier.Sid == s.Sid }) {
+			statement.Sid = s.Sid
+		}
+		for operator, tests := range s.Conditions {
+			statement.Condition[operator] = map[string][]string{}
+			for key, values := range tests {
+				statement.Condition[operator][key] = literal(values)
+			}
 		}
 		extra = append(extra, statement)
 	}
 	return extra
+}
+
+// literal keeps policy variables such as ${aws:username} from CloudFormation.
+func literal(texts []string) (escaped []string) {
+	for _, text := range texts {
+		escaped = append(escaped, fn.Escape(text))
+	}
+	return escaped
 }
 
 func inlinePolicy(name string, statements []policy.Statement) iam.Role_Policy {

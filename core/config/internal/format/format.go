@@ -110,10 +110,10 @@ var formats = map[string]Format{
 		MaxLength: 253,
 		Expected:  "a group that starts with system:, since no other needs listing",
 	},
-	"namespace": {
-		Pattern:   `[a-z0-9]([a-z0-9-]*[a-z0-9])?`,
+	"namespaces": {
+		Pattern:   `[a-z0-9*]([a-z0-9*-]*[a-z0-9*])?`,
 		MaxLength: 63,
-		Expected:  "a Kubernetes name of small letters, digits and hyphens",
+		Expected:  "a Kubernetes name of small letters, digits and hyphens, in which * may stand for any characters",
 	},
 	"objectName": {
 		Pattern:   `[a-z0-9]([a-z0-9.-]*[a-z0-9])?`,
@@ -129,6 +129,7 @@ var formats = map[string]Format{
 		Pattern:  `\*|[A-Za-z0-9-]+:[A-Za-z0-9*?]+`,
 		Expected: "an action such as s3:GetObject",
 	},
+	"sid":      {Pattern: `[A-Za-z0-9]+`, Expected: "letters and digits, as IAM requires"},
 	"resource": {Pattern: `\*|arn:.+`, Expected: "an ARN or *"},
 	"hostedZone": {
 		Pattern:  `(/?hostedzone/)?[A-Za-z0-9]{1,32}`,

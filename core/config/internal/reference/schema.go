@@ -105,6 +105,10 @@ func (d definitions) value(of reflect.Type, tag reflect.StructTag) *schema {
 		d[of.Name()] = d.object(of)
 		return &schema{Ref: "#/definitions/" + of.Name()}
 	case reflect.Slice:
+		if of == reflect.TypeFor[config.ConditionValues]() {
+			single := []string{"string", "number", "boolean"}
+			return &schema{Type: append([]string{"array"}, single...), Items: &schema{Type: single}}
+		}
 		return &schema{Type: []string{"array", "null"}, Items: d.value(of.Elem(), tag)}
 	case reflect.Map:
 		values := d.value(of.Elem(), tag)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -256,26 +255,11 @@ func (c *Cloud) RolePolicy(name string) iam.Policy {
 	for _, r := range c.resources {
 		if r == role || r.Properties["PolicyDocument"] != nil &&
 			template.Mentions([]any{r.Properties["Roles"], r.Properties["RoleName"]}, name) {
-			statements, _ := inlinePolicies(r.Properties) // a malformed policy allows nothing
-			policy = append(policy, statements...)
+			for _, document := range policyDocuments(r.Properties) {
+				statements, _ := iam.Parse(document) // a malformed policy allows nothing
+				policy = append(policy, statements...)
+			}
 		}
 	}
 	return policy
-}
-
-// inlinePolicies reads the policies of a role, or the document of a policy resource.
-func inlinePolicies(properties template.Tree) (iam.Policy, error) {
-	var all iam.Policy
-	for _, holder := range append(properties.Trees("Policies"), properties) {
-		document, err := json.Marshal(holder["PolicyDocument"])
-		if err != nil {
-			return nil, err
-		}
-		policy, err := iam.Parse(document)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, policy...)
-	}
-	return all, nil
 }

@@ -105,8 +105,7 @@ func (c *Cloud) validate(r *Resource, next template.Tree) error {
 	case GroupType:
 		return c.validateGroup(next)
 	case roleType:
-		_, err := inlinePolicies(next)
-		return err
+		return checkRolePolicies(next, wire.Partition(r.Region))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 type Policy []statement
 
 type statement struct {
-	Effect                string
+	Sid, Effect           string
 	Principal             principals
 	Action, NotAction     oneOrMany[scalar]
 	Resource, NotResource oneOrMany[scalar]
@@ -100,65 +100,13 @@ func matchesAny(patterns []scalar, text string, match matcher) bool {
 	return slices.ContainsFunc(patterns, func(pattern scalar) bool { return match(string(pattern), text) })
 }
 
-func (s statement) holds(keys map[string]string) bool {
-	for operator, tests := range s.Condition {
-		match, negated, _ := comparison(operator)
-		for key, wanted := range tests {
-			value, present := lookUp(keys, key)
-			switch {
-			case operator == "Null":
-				value, present = fmt.Sprint(!present), true
-			case !present && (strings.HasSuffix(operator, "IfExists") || strings.HasPrefix(operator, "ForAllValues:")):
-				continue
-			}
-			passes := func(value string) bool {
-				return (present && matchesAny(s.fillIn(wanted, keys), value, match)) != negated
-			}
-			if !quantify(operator, strings.Split(value, ValueSeparator), passes) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// ValueSeparator stands between the values of a condition key that has several, such as aws:TagKeys.
-const ValueSeparator = "\x00"
-
-func quantify(operator string, values []string, passes func(string) bool) bool {
-	if strings.HasPrefix(operator, "ForAllValues:") {
-		return !slices.ContainsFunc(values, func(value string) bool { return !passes(value) })
-	}
-	return slices.ContainsFunc(values, passes)
-}
-
-func lookUp(keys map[string]string, wanted string) (string, bool) {
-	for key, value := range keys {
-		if strings.EqualFold(key, wanted) {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-func comparison(operator string) (match matcher, negated, known bool) {
-	operator = strings.TrimSuffix(operator[strings.Index(operator, ":")+1:], "IfExists")
-	negated = strings.Contains(operator, "Not")
-	switch strings.Replace(operator, "Not", "", 1) {
-	case "StringEquals", "NumericEquals":
-		return func(a, b string) bool { return a == b }, negated, true
-	case "StringEqualsIgnoreCase", "Bool", "Null":
-		return strings.EqualFold, negated, true
-	case "StringLike", "ArnLike", "ArnEquals":
-		return Match, negated, true
-	}
-	return nil, false, false
-}
-
 // Match reports whether text fits a pattern in which * is any run and ? any one byte.
 func Match(pattern, text string) bool {
 	if pattern == "" {
 		return text == ""
+	}
+	if literal, isEscaped := strings.CutPrefix(pattern, escapeMark); isEscaped && literal != "" {
+		return text != "" && literal[0] == text[0] && Match(literal[1:], text[1:])
 	}
 	if pattern[0] == '*' {
 		return Match(pattern[1:], text) || text != "" && Match(pattern, text[1:])

@@ -32,6 +32,49 @@ func TestAllows(t *testing.T) {
 	}
 }
 
+func TestOperators(t *testing.T) {
+	keys := map[string]string{"n": "10", "time": "2026-06-01T12:00:00Z", "ip": "10.1.2.3", "star": "a*"}
+	for condition, want := range map[string]bool{
+		`"NumericLessThan": {"n": 10}`:                     false,
+		`"NumericLessThanEquals": {"n": 10.0}`:             true,
+		`"NumericGreaterThan": {"n": "9"}`:                 true,
+		`"NumericNotEquals": {"n": 10}`:                    false,
+		`"DateGreaterThan": {"time": "2026-01-01"}`:        true,
+		`"DateLessThan": {"time": 1700000000}`:             false,
+		`"IpAddress": {"ip": ["192.0.2.1", "10.0.0.0/8"]}`: true,
+		`"NotIpAddress": {"ip": "10.1.2.3"}`:               false,
+		`"ForAnyValue:StringNotEquals": {"absent": "x"}`:   false,
+		`"ForAllValues:StringEquals": {"absent": "x"}`:     true,
+		`"StringLike": {"star": "a${*}"}`:                  true,
+		`"StringLike": {"n": "1${*}"}`:                     false,
+		`"StringEquals": {"star": "${star}"}`:              true,
+		`"StringEquals": {"n": "${absent, '10'}"}`:         true,
+		`"StringEquals": {"n": "${ip, '10'}"}`:             false,
+	} {
+		policy, err := iam.Parse([]byte(`{"Version": "2012-10-17", "Statement": ` +
+			`{"Effect": "Allow", "Action": "*", "Resource": "*", "Condition": {` + condition + `}}}`))
+		if got := policy.Allows("s3:GetObject", "bucket/key", keys); err != nil || got != want {
+			t.Errorf("%s: got %v, %v", condition, got, err)
+		}
+	}
+}
+
+func TestWhatARolesPolicyMayHold(t *testing.T) {
+	const allow = `{"Sid": "A", "Effect": "Allow", "Action": "*"`
+	for statements, want := range map[string]bool{
+		allow + `, "Resource": ["*", "arn:*:s3:::a", "arn:aws-cn:s3:::a"]}`: true,
+		allow + `, "NotResource": "arn:aws:s3:::a"}`:                        false,
+		allow + `}`: false,
+		allow + `, "NotAction": "s3:*", "Resource": "*"}`:             false,
+		allow + `, "Resource": "*"}, ` + allow + `, "Resource": "*"}`: false,
+	} {
+		policy, err := iam.Parse([]byte(`{"Statement": [` + statements + `]}`))
+		if refusal := policy.CheckForRole("aws-cn"); err != nil || (refusal == nil) != want {
+			t.Errorf("%s: got %v, %v", statements, refusal, err)
+		}
+	}
+}
+
 func TestVariables(t *testing.T) {
 	const allow = `"Statement": {"Effect": "Allow", "Action": "*", `
 	const current = `"Version": "2012-10-17", ` + allow

@@ -5,15 +5,16 @@ import (
 	"kube-aws/stack/internal/manifest"
 	"kube-aws/stack/plan/internal/access"
 	"kube-aws/stack/plan/internal/diff"
+	"kube-aws/stack/plan/internal/objects"
 	"kube-aws/stack/plan/internal/state"
 )
 
 // checkLostRoles lists the IAM roles that go or lose permissions, and the service accounts whose pods lose a role.
 func checkLostRoles(r *review) {
 	told := map[string]bool{}
-	var before, after map[string]string
+	var before, after objects.PodRoles
 	if len(r.Addons.Files) > 0 && hasObject(r, isMutatingPolicy) { // the manifests change, and may give roles
-		before, after = podRoleARNs(r, r.Before), podRoleARNs(r, r.After)
+		before, after = podRolesOf(r, r.Before), podRolesOf(r, r.After)
 	}
 	for _, id := range r.Before.Cluster.IDs(cfn.Role) {
 		action := r.Outcomes[id].Action
@@ -28,7 +29,7 @@ func checkLostRoles(r *review) {
 			told[account] = true
 			r.lose(LostRole, account, "loses its IAM role, because %s %s; running pods lose their access to AWS",
 				id, fates[action])
-			if action != diff.Remove || after[account] != "" {
+			if action != diff.Remove || after.Of(account) != "" {
 				r.warn("the running pods of %s name a role that the update deletes; "+
 					"restart them afterwards, and correct any policy that names the old role", account)
 			}
@@ -42,15 +43,15 @@ func checkLostRoles(r *review) {
 }
 
 // listReassignedAccounts is for roles that stay, such as those that the stack does not own.
-func listReassignedAccounts(r *review, before, after map[string]string, told map[string]bool) {
-	for _, account := range diff.SortedKeys(before, nil) {
-		if !told[account] && before[account] != after[account] {
-			r.lose(LostRole, account, "no longer gives its new pods the role %s", before[account])
+func listReassignedAccounts(r *review, before, after objects.PodRoles, told map[string]bool) {
+	for _, account := range diff.SortedKeys(before.ARNs, after.ARNs) {
+		if old := before.Of(account); old != "" && old != after.Of(account) && !told[account] {
+			r.lose(LostRole, account, "no longer gives its new pods the role %s", old)
 		}
 	}
 }
 
-var trustedAccount = lazyRegexp(`system:serviceaccount:([a-z0-9-]+):([a-z0-9.-]+)`)
+var trustedAccount = lazyRegexp(`system:serviceaccount:([a-z0-9*-]+):([a-z0-9.-]+)`)
 
 // serviceAccountOf returns the NAMESPACE/NAME of a service account that may assume a role, or "".
 func serviceAccountOf(role cfn.Resource) string {
@@ -63,7 +64,7 @@ func serviceAccountOf(role cfn.Resource) string {
 
 func isMutatingPolicy(o manifest.Object) bool { return o.Kind == "MutatingAdmissionPolicy" }
 
-func podRoleARNs(r *review, s *state.Side) map[string]string {
+func podRolesOf(r *review, s *state.Side) objects.PodRoles {
 	asset, _ := s.Addons()
 	return r.After.Objects.Read(asset).PodRoles()
 }

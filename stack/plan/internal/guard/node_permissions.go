@@ -166,7 +166,8 @@ func lostActions(role cfn.Resource, now []policy.Grant) []string {
 			continue
 		}
 		for _, old := range policy.Grants(policy.Find(inline)) {
-			denial := policy.Grant{Deny: true, Action: old.Action, Scope: old.Scope}
+			denial := old
+			denial.Deny = true
 			if !old.CoveredBy(now) || denial.CoveredBy(now) {
 				lost = append(lost, old.Action.String())
 			}

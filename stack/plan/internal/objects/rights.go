@@ -2,7 +2,6 @@ package objects
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -119,32 +118,4 @@ func (s *Set) missesRights(was, now *pod, left map[grant]*Object, lost *Object) 
 	}
 	// A workload that moves to another account has given up the rights on purpose.
 	return leftWithNothing && (was.account() == now.account() || now.owner.Builtin)
-}
-
-// LostPodRoles returns the workloads that stay, and whose service accounts lose their IAM roles.
-func (c Change) LostPodRoles() (found []*Object) {
-	before, after := c.Before.PodRoles(), c.After.PodRoles()
-	for _, p := range c.After.pods {
-		account := cmp.Or(p.owner.Namespace, "default") + "/" + p.account().Name
-		_, ownRole := p.variable("AWS_ROLE_ARN")
-		_, ownKey := p.variable("AWS_ACCESS_KEY_ID")
-		if before[account] != "" && after[account] == "" && !ownRole && !ownKey {
-			found = append(found, p.owner)
-		}
-	}
-	return found
-}
-
-// PodRoles maps NAMESPACE/ACCOUNT to a role, as the built-in admission policy does.
-func (s *Set) PodRoles() map[string]string {
-	id := ID{Group: admissionGroup, Kind: "MutatingAdmissionPolicy", Name: "kube-aws-pod-roles"}
-	if policy := find[admissionPolicy](s, id); policy != nil {
-		for _, v := range policy.Spec.Variables {
-			var roles map[string]string
-			if v.Name == "roles" && json.Unmarshal([]byte(v.Expression), &roles) == nil {
-				return roles
-			}
-		}
-	}
-	return nil
 }

@@ -23,6 +23,20 @@ kubernetes:
       role:
         managedPolicies: [{arn: "arn:aws:iam::aws:policy/CloudWatchReadOnlyAccess"}]
     - {namespace: shop, serviceAccount: billing, roleArn: "arn:aws:iam::123456789012:role/billing"}
+    - namespace: pr-*
+      serviceAccount: web
+      role:
+        statements:
+          - sid: OwnFolder
+            actions: ["s3:ListBucket"]
+            resources: ["arn:aws:s3:::shop-previews"]
+            conditions:
+              StringLike: {s3:prefix: ["", "${aws:userid}/*"]}
+              NumericLessThanEquals: {s3:max-keys: 100}
+              Null: {aws:SourceVpc: false}
+          - effect: Deny
+            notActions: ["s3:Get*", "s3:List*"]
+            notResources: ["arn:aws:s3:::shop-previews/${aws:userid}/*"]
 worker:
   nodePools:
     - {name: general, count: 2}

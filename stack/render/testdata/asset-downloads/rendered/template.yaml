@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58.ign",
-                   "verification": {"hash": "sha256-04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85.ign",
+                   "verification": {"hash": "sha256-1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "04ebf75062b4c299f454557c424899c8af6a4173bbf21c5ea8ce198d6ce84e58"
+        ConfigHash: "1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3.ign",
-                   "verification": {"hash": "sha256-e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd.ign",
+                   "verification": {"hash": "sha256-8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: e0161b63d89232c8dcd10df98b75708835f927ccaba9923e80118933536ce9c3
+        ConfigHash: "8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1193,7 +1193,7 @@ Resources:
       AlarmActions:
         - !Ref AlertsTopic
         - arn:aws:sns:eu-west-1:123456789012:pager
-      AlarmDescription: A node cannot be drained, or the pods that left a node do not run again. For details, run `kube-aws status` in the folder of the cluster closed. Fix the budget or the app, or set rolling.forceDrain for the group and update the stack.
+      AlarmDescription: 'A node cannot be drained, the pods that left a node do not run again, or a failed node is kept for its data. For details, run `kube-aws status` in the folder of the cluster closed. Run `kube-aws status` to see which. Fix the budget or the app, or set rolling.forceDrain for the group and update the stack. A kept node stays even then: save its data, and run `kubectl annotate node INSTANCE kube-aws/erase-data=true`.'
       AlarmName: kube-aws/closed/DrainsBlocked
       ComparisonOperator: GreaterThanThreshold
       Dimensions:
@@ -1715,8 +1715,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda.ign",
-                   "verification": {"hash": "sha256-6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de.ign",
+                   "verification": {"hash": "sha256-b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2024,7 +2024,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "6e70364b9ffbb4f38b6e134b7f84d9d3b0eefaccd9047ba6afba048a625a8fda"
+        ConfigHash: b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

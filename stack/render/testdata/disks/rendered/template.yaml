@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352.ign",
-                   "verification": {"hash": "sha256-87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced.ign",
+                   "verification": {"hash": "sha256-6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "87c485231298e5aa9bc18eb36b417dd654a4f1931cf25b052517126c30092352"
+        ConfigHash: "6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

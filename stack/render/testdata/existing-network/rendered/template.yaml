@@ -1009,8 +1009,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/18f4612beb2ce25f5e0b92889cffbc4d9d07c4e79d0790b859b3814e015e0a66.ign",
-                   "verification": {"hash": "sha256-18f4612beb2ce25f5e0b92889cffbc4d9d07c4e79d0790b859b3814e015e0a66"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4.ign",
+                   "verification": {"hash": "sha256-f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1424,7 +1424,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "18f4612beb2ce25f5e0b92889cffbc4d9d07c4e79d0790b859b3814e015e0a66"
+        ConfigHash: f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4
         RollParameter: ControllerRoll
       - Name: pool-own-profile
         Role: worker

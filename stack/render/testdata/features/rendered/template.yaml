@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2.ign",
-                   "verification": {"hash": "sha256-6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a.ign",
+                   "verification": {"hash": "sha256-a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "6da0b732ff83334efb586a4b4c2af8bd49d07b89bcc6f6461cdf96f00e1dcbc2"
+        ConfigHash: a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9.ign",
-                   "verification": {"hash": "sha256-a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08.ign",
+                   "verification": {"hash": "sha256-603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: a115ea9693c086f440ea0dbcb127e29d2489a4b2842066c95d39004af4f7e5d9
+        ConfigHash: "603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102.ign",
-                   "verification": {"hash": "sha256-4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488.ign",
+                   "verification": {"hash": "sha256-7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "4f917a74fc67888d8fe1b0406bae3a4bcb79105d404ad5345f4039a85b747102"
+        ConfigHash: "7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488"
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887.ign",
-                   "verification": {"hash": "sha256-e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f.ign",
+                   "verification": {"hash": "sha256-fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: e6f27d0eb99f01619a2e26e05421e5bee7f9ed474f5c208f8d8ce62fc71ca887
+        ConfigHash: fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

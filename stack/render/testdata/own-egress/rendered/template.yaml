@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/d6955b63ee5b6e3640d98ba8758a551e303d16b72a98349a16515d6497cc9c5f.ign",
-                   "verification": {"hash": "sha256-d6955b63ee5b6e3640d98ba8758a551e303d16b72a98349a16515d6497cc9c5f"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd.ign",
+                   "verification": {"hash": "sha256-4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: d6955b63ee5b6e3640d98ba8758a551e303d16b72a98349a16515d6497cc9c5f
+        ConfigHash: "4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

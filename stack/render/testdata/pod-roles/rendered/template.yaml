@@ -725,6 +725,50 @@ Resources:
         - arn:aws:iam::aws:policy/CloudWatchReadOnlyAccess
       RoleName: roles-monitoring-exporter-49ebf0e2
 
+  # For the service account pr-*/web.
+  PodRolePrWeb8f36c5:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Federated: !Ref ServiceAccountProvider
+            Action: sts:AssumeRoleWithWebIdentity
+            Condition:
+              StringEquals:
+                kube-aws-issuer-123456789012-26ab101c28233762.s3.us-west-2.amazonaws.com:aud: sts.amazonaws.com
+              StringLike:
+                kube-aws-issuer-123456789012-26ab101c28233762.s3.us-west-2.amazonaws.com:sub: system:serviceaccount:pr-*:web
+      Policies:
+        - PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: OwnFolder
+                Effect: Allow
+                Action:
+                  - s3:ListBucket
+                Resource:
+                  - arn:aws:s3:::shop-previews
+                Condition:
+                  "Null":
+                    aws:SourceVpc: "false"
+                  NumericLessThanEquals:
+                    s3:max-keys: "100"
+                  StringLike:
+                    s3:prefix:
+                      - ""
+                      - ${aws:userid}/*
+              - Effect: Deny
+                NotAction:
+                  - s3:Get*
+                  - s3:List*
+                NotResource:
+                  - arn:aws:s3:::shop-previews/${aws:userid}/*
+          PolicyName: extra
+      RoleName: roles-pr-any-web-4fae626a
+
   # For the service account shop/reports.
   PodRoleShopReports4998bf:
     Type: AWS::IAM::Role
@@ -1072,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43.ign",
-                   "verification": {"hash": "sha256-55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021.ign",
+                   "verification": {"hash": "sha256-953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1148,16 +1192,16 @@ Resources:
   Addons:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      Hash: a101f7d9d9ca68366eb5896caaeb566e78b6c334aabfad8f3bbedc55b6f8b47c
+      Hash: "0b2fa260eb15c010fa4da51ac45914f3212a21e8ffc012170aadc2117a95af00"
       Kubernetes: v1.36.3
-      Wait: AddonsWaitb74a0edf0a22
+      Wait: AddonsWaitf672349518a9
     Properties:
       LaunchTemplateData:
         MetadataOptions:
           HttpTokens: required
 
   # A controller signals this once they apply. It waits only when created, so its id changes with them.
-  AddonsWaitb74a0edf0a22:
+  AddonsWaitf672349518a9:
     Type: AWS::CloudFormation::WaitCondition
     DependsOn:
       - ControllerGroup
@@ -1170,7 +1214,7 @@ Resources:
   AddonsGate:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      After: !Ref AddonsWaitb74a0edf0a22
+      After: !Ref AddonsWaitf672349518a9
     Properties:
       LaunchTemplateData:
         MetadataOptions:
@@ -1373,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "55bb4a0b8a2597cc1e84599ba7e15b1bf0b8afcdb841833fd02919ba83142a43"
+        ConfigHash: "953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker
@@ -1423,6 +1467,6 @@ Metadata:
         - arn:aws:iam::123456789012:role/platform
         - arn:aws:iam::123456789012:role/teams/shop
     Addons:
-      Hash: a101f7d9d9ca68366eb5896caaeb566e78b6c334aabfad8f3bbedc55b6f8b47c
-      Wait: AddonsWaitb74a0edf0a22
+      Hash: "0b2fa260eb15c010fa4da51ac45914f3212a21e8ffc012170aadc2117a95af00"
+      Wait: AddonsWaitf672349518a9
     DefaultKey: alias/kube-aws

@@ -1050,8 +1050,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/3f15a15f28525a11820f94daa25a3c68472e738f66099611a47fd2878bf35f8b.ign",
-                   "verification": {"hash": "sha256-3f15a15f28525a11820f94daa25a3c68472e738f66099611a47fd2878bf35f8b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867.ign",
+                   "verification": {"hash": "sha256-8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1884,7 +1884,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "3f15a15f28525a11820f94daa25a3c68472e738f66099611a47fd2878bf35f8b"
+        ConfigHash: "8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -819,10 +819,10 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
-                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "corp.example.com", "localhost", "proxied.internal", "svc"]},
+                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "cluster.local.", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/etcd-0/1a860ef265fc78ccdc3596f0c6251811b8a0d96eec60e3b9997d91c7ab8eaf36.ign",
-                   "verification": {"hash": "sha256-1a860ef265fc78ccdc3596f0c6251811b8a0d96eec60e3b9997d91c7ab8eaf36"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/etcd-0/02c3b729066435ff1bf7a537094558148075f652b2c0462a36b28b813d0a4916.ign",
+                   "verification": {"hash": "sha256-02c3b729066435ff1bf7a537094558148075f652b2c0462a36b28b813d0a4916"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/etcd/${EtcdCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${EtcdCredentialsVersion}"}}
                 ]}
@@ -905,10 +905,10 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
-                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "corp.example.com", "localhost", "proxied.internal", "svc"]},
+                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "cluster.local.", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c.ign",
-                   "verification": {"hash": "sha256-369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/884be3d476f18fb8f8f15961cd28383eff39f50e28e054a2b308c182adb88987.ign",
+                   "verification": {"hash": "sha256-884be3d476f18fb8f8f15961cd28383eff39f50e28e054a2b308c182adb88987"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -980,16 +980,16 @@ Resources:
   Addons:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      Hash: "079b8f1f37c4744d491847e2a2dfb8e73f973180f50c8b2ec9a626a519427b19"
+      Hash: "3153d40b4058fac2f7aaae7e4ab370ec1f269e5fc2f7c848795edbe76ee314d8"
       Kubernetes: v1.36.3
-      Wait: AddonsWaitdc3515676b6c
+      Wait: AddonsWaitaf5cbd2a0a09
     Properties:
       LaunchTemplateData:
         MetadataOptions:
           HttpTokens: required
 
   # A controller signals this once they apply. It waits only when created, so its id changes with them.
-  AddonsWaitdc3515676b6c:
+  AddonsWaitaf5cbd2a0a09:
     Type: AWS::CloudFormation::WaitCondition
     DependsOn:
       - ControllerGroup
@@ -1002,7 +1002,7 @@ Resources:
   AddonsGate:
     Type: AWS::EC2::LaunchTemplate
     Metadata:
-      After: !Ref AddonsWaitdc3515676b6c
+      After: !Ref AddonsWaitaf5cbd2a0a09
     Properties:
       LaunchTemplateData:
         MetadataOptions:
@@ -1051,10 +1051,10 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
-                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "corp.example.com", "localhost", "proxied.internal", "svc"]},
+                  "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "cluster.local.", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/pool-general/88173af6dd49316b30c81261c7bb0bf583525552ce8f7fbf73b9f3de6b649e58.ign",
-                   "verification": {"hash": "sha256-88173af6dd49316b30c81261c7bb0bf583525552ce8f7fbf73b9f3de6b649e58"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/pool-general/5f3869f071307c44e093abae60f2e6dbd3d03465866caf3e102e18201c37e7ee.ign",
+                   "verification": {"hash": "sha256-5f3869f071307c44e093abae60f2e6dbd3d03465866caf3e102e18201c37e7ee"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/worker/${WorkerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${WorkerCredentialsVersion}"}}
                 ]}
@@ -1194,7 +1194,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "1a860ef265fc78ccdc3596f0c6251811b8a0d96eec60e3b9997d91c7ab8eaf36"
+        ConfigHash: "02c3b729066435ff1bf7a537094558148075f652b2c0462a36b28b813d0a4916"
         RollParameter: Etcd0Roll
       - Name: controller
         Role: controller
@@ -1205,7 +1205,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "369124ba4d0b4bc91c91a8c598e35372d77eacb6bb01e51fdcf6c2e430e8f97c"
+        ConfigHash: "884be3d476f18fb8f8f15961cd28383eff39f50e28e054a2b308c182adb88987"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker
@@ -1216,7 +1216,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "88173af6dd49316b30c81261c7bb0bf583525552ce8f7fbf73b9f3de6b649e58"
+        ConfigHash: "5f3869f071307c44e093abae60f2e6dbd3d03465866caf3e102e18201c37e7ee"
         RollParameter: PoolGeneralRoll
         BalancerSeconds: 120
     Settings:
@@ -1240,6 +1240,6 @@ Metadata:
     RegistryLogins:
       - registry.corp.example.com:8443
     Addons:
-      Hash: "079b8f1f37c4744d491847e2a2dfb8e73f973180f50c8b2ec9a626a519427b19"
-      Wait: AddonsWaitdc3515676b6c
+      Hash: "3153d40b4058fac2f7aaae7e4ab370ec1f269e5fc2f7c848795edbe76ee314d8"
+      Wait: AddonsWaitaf5cbd2a0a09
     DefaultKey: alias/kube-aws

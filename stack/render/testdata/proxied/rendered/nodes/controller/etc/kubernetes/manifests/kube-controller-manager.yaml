@@ -39,7 +39,7 @@ spec:
           valueFrom: {fieldRef: {fieldPath: status.hostIP}}
         - {name: http_proxy, value: "http://proxy.example.com:3128"}
         - {name: https_proxy, value: "http://proxy.example.com:3128"}
-        - {name: no_proxy, value: "0.0.0.0,10.2.0.0/16,10.20.0.0/16,10.3.0.0/24,100.64.0.0/24,127.0.0.1,169.254.169.254,cluster.local,corp.example.com,localhost,proxied.internal,svc"}
+        - {name: no_proxy, value: "0.0.0.0,10.2.0.0/16,10.20.0.0/16,10.3.0.0/24,100.64.0.0/24,127.0.0.1,169.254.169.254,cluster.local,cluster.local.,corp.example.com,localhost,proxied.internal,svc"}
       resources:
         requests: {cpu: 200m}
       securityContext:
