@@ -23,6 +23,11 @@ func TestOnlyTheNodesOfDepartedInstancesAreDeleted(t *testing.T) {
 	}
 	const foreign = "i-0ffffffffffffffff" // joined by other means, so without our label
 	c.Kubernetes.Nodes[foreign] = &rig.KubeNode{Meta: rig.Meta{Name: foreign}}
+	for name, node := range map[string]string{"gone-daemon": drained, "live-daemon": sick} {
+		pod := c.Kubernetes.AddPod(name, node, "DaemonSet")
+		pod.Namespace, pod.Labels = "kube-system", map[string]string{"pod-template-generation": "1"}
+	}
+	c.Kubernetes.AddPod("job", crashed, "Job").Namespace = "kube-system"
 	c.Kill(crashed)
 	c.Kill(drained)
 	startSteward(c)
@@ -35,6 +40,7 @@ func TestOnlyTheNodesOfDepartedInstancesAreDeleted(t *testing.T) {
 	c.Pass(stewardPass)
 	want := []string{controller.ID, sick, cordoned, foreign, "not-an-instance"}
 	equal(t, "Nodes", slices.Sorted(maps.Keys(c.Kubernetes.Nodes)), slices.Sorted(slices.Values(want)))
+	equal(t, "pods", slices.Sorted(maps.Keys(c.Kubernetes.Pods)), []string{"job", "live-daemon"})
 }
 
 func TestEC2IsNotAskedAboutNodesThatHaveAHeartbeat(t *testing.T) {

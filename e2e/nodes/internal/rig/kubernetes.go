@@ -53,6 +53,7 @@ func newKubernetes(c *Cluster) *Kubernetes {
 		"/api/v1/nodes/{name}": k.node,
 		"GET /api/v1/pods":     k.listPods,
 		"POST /api/v1/namespaces/{namespace}/pods/{name}/eviction":           k.evict,
+		"DELETE /api/v1/namespaces/{namespace}/pods":                         adminOnly(k.deletePods),
 		"POST /api/v1/namespaces/default/events":                             k.record,
 		"GET " + requestsPath:                                                adminOnly(k.getRequests),
 		"GET /apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases": adminOnly(k.listHeartbeats),
@@ -243,6 +244,16 @@ func (k *Kubernetes) listPods(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	reply(w, map[string][]*Pod{"items": pods})
+}
+
+// deletePods takes a Node and the key of a label. With no kubelet to stop them, pods go only if they get no time.
+func (k *Kubernetes) deletePods(w http.ResponseWriter, r *http.Request) {
+	maps.DeleteFunc(k.Pods, func(_ string, pod *Pod) bool {
+		_, isLabelled := pod.Labels[r.FormValue("labelSelector")]
+		return isLabelled && pod.Namespace == r.PathValue("namespace") &&
+			r.FormValue("fieldSelector") == "spec.nodeName="+pod.Node && r.FormValue("gracePeriodSeconds") == "0"
+	})
+	reply(w, struct{}{})
 }
 
 func (k *Kubernetes) evict(w http.ResponseWriter, r *http.Request) {

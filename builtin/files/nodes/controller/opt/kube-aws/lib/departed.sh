@@ -13,6 +13,13 @@ silent_nodes() {
       '($suspects | split("\n")) - [.items[] | select(.spec.renewTime > $lately).metadata.name] | .[]'
 }
 
+# Kubernetes keeps a deleted Node's pods for another minute, and a DaemonSet's rollout waits for them. Only a
+# DaemonSet's pods have this label.
+delete_daemon_pods() {
+  api DELETE /api/v1/namespaces/kube-system/pods --get --data gracePeriodSeconds=0 \
+    --data-urlencode "fieldSelector=spec.nodeName=$1" --data labelSelector=pod-template-generation >/dev/null
+}
+
 delete_departed_nodes() {
   local found silent live id
   found=$(silent_nodes) && [[ -n $found ]] || return 0
@@ -20,7 +27,9 @@ delete_departed_nodes() {
   live=$(live_instances "${silent[@]}" | cut -d ' ' -f 1) || return
   for id in "${silent[@]}"; do
     if [[ $'\n'$live$'\n' != *$'\n'$id$'\n'* ]]; then
-      api DELETE "/api/v1/nodes/$id" >/dev/null && log "deleted the Node of $id, which is gone"
+      api DELETE "/api/v1/nodes/$id" >/dev/null || continue
+      log "deleted the Node of $id, which is gone"
+      delete_daemon_pods "$id"
     fi
   done
 }
