@@ -15,7 +15,8 @@ func inClone(t *testing.T) *shell {
 	t.Parallel()
 	s, _ := onStandIn(t)
 	s.putOnPath(filepath.Join(s.dir, "bin"))
-	s.env = append(s.env, "GOBIN="+filepath.Join(s.dir, "bin"))
+	// As `make dist` builds, so that all clones share the packages that Go has compiled.
+	s.env = append(s.env, "GOBIN="+filepath.Join(s.dir, "bin"), "GOFLAGS=-trimpath", "CGO_ENABLED=0")
 	s.run("git clone --quiet 'file://" + repository + "' clone")
 	return s
 }
@@ -35,16 +36,16 @@ func TestMakeInstall(t *testing.T) {
 	doMainJob(s, "version v0.99.0 ")
 }
 
-// The flag is Go's default, which a machine's GOFLAGS may have changed.
 func TestGoInstall(t *testing.T) {
 	s := inClone(t)
-	doMainJob(s, s.run("cd clone; go install -buildvcs=auto .; git rev-parse --short=12 HEAD"))
+	doMainJob(s, s.run("cd clone; go install .; git rev-parse --short=12 HEAD"))
 }
 
 // One platform stands for all here, since each compiles the AWS SDK anew.
 func TestMakeDist(t *testing.T) {
 	s := inClone(t)
-	s.run(`cd clone; make dist VERSION=v0.99.0 PLATFORMS=linux/$(go env GOARCH); cd dist; sha256sum --check SHA256SUMS
+	s.run(`unset CGO_ENABLED; cd clone; make dist VERSION=v0.99.0 PLATFORMS=linux/$(go env GOARCH)
+		cd dist; sha256sum --check SHA256SUMS
 		mkdir "$GOBIN"; tar -xzf kube-aws-v0.99.0-linux-*.tar.gz --strip-components 1 -C "$GOBIN"; ls "$GOBIN"`,
 		"README.md", "docs")
 	program, err := elf.Open(filepath.Join(s.dir, "bin/kube-aws"))
