@@ -45,7 +45,6 @@ func TestUpgrade(t *testing.T) {
 	defer expectNoAlarm(c, time.Now())
 	c.Settings.Kubernetes = "" // back to what init wrote
 	c.Settings.RealBalancers = true
-	defer func() { c.Settings.RealBalancers = false }()
 	var launched []lab.Node
 	underTraffic(c, func() {
 		start := time.Now()
@@ -67,6 +66,10 @@ func TestUpgrade(t *testing.T) {
 		expectContains(c, node.Status.NodeInfo.ContainerRuntimeVersion, "containerd://"+parts.Containerd[1:])
 	}
 	expectContains(c, c.Run("kubectl get --raw /version"), parts.NewKubernetes)
+
+	// Deployed now, since a later story's rollback would bring the long delay back.
+	c.Settings.RealBalancers = false
+	expectGroups(c, launchedBy(c, c.Update))
 }
 
 func TestEveryAddOnPassesStrictValidation(t *testing.T) {

@@ -80,6 +80,8 @@ func enterWorld() (err error) {
 		os.Mkdir(stateDir, 0o755),
 		machine.SetUpGateway(),
 		world.cgroup.Create(),
+		world.cgroup.Prefer(),
+		world.cgroup.Add(os.Getpid()),
 		os.MkdirAll(world.logs, 0o755),
 	)
 	if err != nil {

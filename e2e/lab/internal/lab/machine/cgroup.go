@@ -87,7 +87,19 @@ func (c Cgroup) Create() error {
 	return nil
 }
 
-func (c Cgroup) add(pid int) error {
+// Prefer gives the group the processors before other work. A starved node boots slowly and misses its time limits.
+func (c Cgroup) Prefer() error {
+	for _, folder := range c {
+		shares := filepath.Join(folder, "cpu.shares")
+		if _, err := os.Stat(shares); err == nil {
+			return os.WriteFile(shares, []byte("16384"), 0) // the default is 1024
+		}
+	}
+	return nil
+}
+
+// Add moves a process into the group.
+func (c Cgroup) Add(pid int) error {
 	for _, folder := range c {
 		if err := os.WriteFile(filepath.Join(folder, "cgroup.procs"), []byte(strconv.Itoa(pid)), 0); err != nil {
 			return err

@@ -73,7 +73,7 @@ func (m *Machine) Boot() error {
 	}
 	pid := first.Process.Pid
 	cable, listener, err := m.connect(pid)
-	err = errors.Join(err, m.Cgroup.add(pid), os.WriteFile(m.Dir+"/pid", []byte(strconv.Itoa(pid)), 0o644))
+	err = errors.Join(err, m.Cgroup.Add(pid), os.WriteFile(m.Dir+"/pid", []byte(strconv.Itoa(pid)), 0o644))
 	if err != nil {
 		return errors.Join(err, first.Process.Kill())
 	}
