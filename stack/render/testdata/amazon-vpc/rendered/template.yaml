@@ -1255,8 +1255,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/edb23c56f5907424d94c8d9c4d2624bf2338d5c70e1c7ad2ca6ba90af2a44cb1.ign",
-                   "verification": {"hash": "sha256-edb23c56f5907424d94c8d9c4d2624bf2338d5c70e1c7ad2ca6ba90af2a44cb1"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870.ign",
+                   "verification": {"hash": "sha256-9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1687,7 +1687,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: edb23c56f5907424d94c8d9c4d2624bf2338d5c70e1c7ad2ca6ba90af2a44cb1
+        ConfigHash: "9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870"
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker

@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85.ign",
-                   "verification": {"hash": "sha256-1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e.ign",
+                   "verification": {"hash": "sha256-cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "1f386d4070dc798a637134c38be4d48f82879e9776481051a4823fc6a7f9da85"
+        ConfigHash: cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd.ign",
-                   "verification": {"hash": "sha256-8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7.ign",
+                   "verification": {"hash": "sha256-f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "8da0dc6f95f1d55d545f47c6630d337670606eca5f2269905c1e1a1f4107b6fd"
+        ConfigHash: f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1715,8 +1715,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de.ign",
-                   "verification": {"hash": "sha256-b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73.ign",
+                   "verification": {"hash": "sha256-7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2024,7 +2024,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b7475182c6c0efcb4b1fa95716db418cb5ac1bc45191011fb990ab5883da27de
+        ConfigHash: "7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

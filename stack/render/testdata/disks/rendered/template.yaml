@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced.ign",
-                   "verification": {"hash": "sha256-6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402.ign",
+                   "verification": {"hash": "sha256-9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "6b7b4471f624b4d5fd66640a2679728b66dbb2941dc9bf50c1e47f663b692ced"
+        ConfigHash: "9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

@@ -1009,8 +1009,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4.ign",
-                   "verification": {"hash": "sha256-f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9.ign",
+                   "verification": {"hash": "sha256-d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1424,7 +1424,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: f8673bfb70606b5aef09ba409d9b51abb12e5e884add36cf221086d5b31aa3e4
+        ConfigHash: d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9
         RollParameter: ControllerRoll
       - Name: pool-own-profile
         Role: worker

@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a.ign",
-                   "verification": {"hash": "sha256-a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b.ign",
+                   "verification": {"hash": "sha256-db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: a2e73a34a138ca2aa5dd52dfe8067e787228319f2234ee113f13ad6a8aabef4a
+        ConfigHash: db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

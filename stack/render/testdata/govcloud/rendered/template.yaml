@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08.ign",
-                   "verification": {"hash": "sha256-603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8.ign",
+                   "verification": {"hash": "sha256-77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "603603ba93e89c0cbc637744764d5173760fb548669e5f85c396a9b3087cef08"
+        ConfigHash: "77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488.ign",
-                   "verification": {"hash": "sha256-7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c.ign",
+                   "verification": {"hash": "sha256-e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "7f2d685bde7ab8a11a446e4a3a67c621c80b996d652aea19c26661b23edac488"
+        ConfigHash: e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f.ign",
-                   "verification": {"hash": "sha256-fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b.ign",
+                   "verification": {"hash": "sha256-c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: fdb19e38aa4e44df1b40e4fe602e3d70d57ab6d616ae4d2d3c783d674e96089f
+        ConfigHash: c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd.ign",
-                   "verification": {"hash": "sha256-4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab.ign",
+                   "verification": {"hash": "sha256-8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "4d11192fe6838d150f0780baaed6d8110bf84f4e5426bb7385749441056413dd"
+        ConfigHash: "8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

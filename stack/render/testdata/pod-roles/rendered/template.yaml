@@ -1116,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021.ign",
-                   "verification": {"hash": "sha256-953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040.ign",
+                   "verification": {"hash": "sha256-b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1417,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "953cdc5454a3cabc93ab3dbf87a64df5caebe43c73ed10fd4b2626ca30167021"
+        ConfigHash: b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1050,8 +1050,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867.ign",
-                   "verification": {"hash": "sha256-8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591.ign",
+                   "verification": {"hash": "sha256-86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1884,7 +1884,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "8a766d84aaad008591756ba5624d852913736b2d516dfaf876549ef5ec207867"
+        ConfigHash: "86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker
