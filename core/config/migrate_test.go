@@ -86,6 +86,33 @@ func TestOlderSettingsMeanTheSame(t *testing.T) {
 	}
 }
 
+func TestMigrateTranslatesAmazonVPC(t *testing.T) {
+	const (
+		on    = "kubernetes: {networking: {amazonVPC: {enabled: true}}}\n"
+		today = "kubernetes: {networking: {plugin: amazon-vpc, prefixDelegation: false}}\n"
+	)
+	own := func(networking string) string {
+		return "podCIDR: 10.4.0.0/16\nkubernetes: {networking: {" + networking + "}}\n"
+	}
+	for _, pair := range [][2]string{
+		{on, today},
+		{on + "vpcCIDR: 10.0.0.0/16\npodCIDR: 10.0.0.0/16\nuseCalico: true\n", today},
+		{own("selfHosting: {type: canal, typha: true}, amazonVpc: {enabled: yes}"), today},
+		{own("amazonVPC: {enabled: false}"), own("plugin: flannel")},
+		{own("plugin: none, amazonVPC: {enabled: true}"), own("plugin: none")},
+	} {
+		old, want := pair[0], pair[1]
+		expect(t, old, parseCleanly(t, string(migrated(t, head+old).File)),
+			parseCleanly(t, string(migrated(t, head+want).File)))
+	}
+
+	// A cluster may be running flannel from such a file, and must go on doing so.
+	c, warnings := parseWithWarnings(t, head+on)
+	if c.Kubernetes.Networking.Plugin != "flannel" || len(warnings) != 1 || !strings.Contains(warnings[0], "migrate") {
+		t.Errorf("reading it gives %s and %q", c.Kubernetes.Networking.Plugin, warnings)
+	}
+}
+
 const commentedOldFile = `# Our cluster.
 clusterName: demo # not prod
 region: us-west-2

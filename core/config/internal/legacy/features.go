@@ -20,6 +20,8 @@ func featureRules() []rule {
 			translated(top|groups, "flags kubelet.flags kubernetes.apiServer.flags "+
 				"kubernetes.controllerManager.flags kubernetes.scheduler.flags",
 				"a list of names and values becomes a mapping", flagList)),
+		feature(top, "kubernetes.networking.amazonVPC", "`migrate` writes `kubernetes.networking.plugin: amazon-vpc` "+
+			"with `prefixDelegation: false`, and removes `podCIDR`; until then it has no effect", amazonVPC),
 		switches(top, "useCalico", networkPolicy),
 		translated(top, "kubernetes.networking.selfHosting",
 			"flannel; the type `canal` adds `"+networkPolicy+"`", selfHosting),
@@ -46,6 +48,29 @@ func featureRules() []rule {
 		translated(top|nodes, "experimental.kubeletOpts kubeletOpts", "`kubelet.flags`", kubeletOptions),
 		moved(top|nodes, "kubelet.kubeReserved", "kubelet.flags.kube-reserved"),
 		moved(top|nodes, "kubelet.systemReserved", "kubelet.flags.system-reserved"),
+	}
+}
+
+// amazonVPC takes effect only in a migration. Earlier releases read past this key, so a cluster whose file still has it
+// may be running another plugin, which cannot change.
+func amazonVPC(s *setting) {
+	const plugin = "kubernetes.networking.plugin"
+	if !s.migrating {
+		s.lose("has no effect; for a new cluster, run kube-aws migrate, or set %s to amazon-vpc", plugin)
+		return
+	}
+	if s.fill(s.at, plugin, s.text("amazon-vpc")).Value != "amazon-vpc" {
+		s.lose("overruled by %s; remove it", plugin)
+		return
+	}
+	s.fill(s.at, "kubernetes.networking.prefixDelegation", s.literal(false))
+	s.take()
+	s.note(Advice, "now %s: amazon-vpc, which only a new cluster can take; pods get single addresses as they did, "+
+		"and prefixDelegation: true fits more of them on a node", plugin)
+	for _, name := range []string{"podCIDR", "useCalico", "kubernetes.networking.selfHosting"} {
+		if unused := s.find(s.at, name); unused != nil {
+			unused.drop("it has no effect with amazon-vpc")
+		}
 	}
 }
 

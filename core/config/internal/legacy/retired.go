@@ -109,8 +109,6 @@ func retiredRules() []rule {
 			"replace the component's static pod in overrides/nodes/"),
 		retired(anywhere, "kubelet.kubeconfig kubelet.mounts",
 			"the kubelet runs on the host and writes its own kubeconfig"),
-		retired(top, "kubernetes.networking.amazonVPC",
-			"set `kubernetes.networking.plugin: none`, and put the VPC CNI in "+manifests),
 		retired(anywhere, "cloudWatchLogging", "run a log shipper, such as Fluent Bit, as a DaemonSet"),
 		retired(top, "kubeResourcesAutosave", "etcd's snapshots go to S3 (`etcd.snapshot`)"),
 		retired(anywhere, "elasticFileSystemId sharedPersistentVolume",
