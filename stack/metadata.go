@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"kube-aws/core/config"
+	"kube-aws/core/shared/vpccni"
 )
 
 // FormatVersion is the version of rendered/ and of the template's Metadata.
@@ -98,6 +99,11 @@ type AmazonVPC struct {
 	PodSubnets map[string]string `yaml:"PodSubnets,omitempty"`
 }
 
+// Settings returns what decides how many addresses a node takes.
+func (a *AmazonVPC) Settings() vpccni.Settings {
+	return vpccni.Settings{Prefixes: a.PrefixDelegation, PodSubnets: len(a.PodSubnets) > 0}
+}
+
 // Member holds the logical ids of what outlives the instances of an etcd member's group.
 type Member struct {
 	Group     string `yaml:"Group"`
@@ -146,6 +152,8 @@ type Group struct {
 	// PauseSeconds and BalancerSeconds are rolling.pause and rolling.loadBalancerDelay, for the plan's estimate.
 	PauseSeconds    int `yaml:"PauseSeconds,omitempty"`
 	BalancerSeconds int `yaml:"BalancerSeconds,omitempty"`
+	// MaxPods is the user's own limit on a node's pods. It is stated only with amazon-vpc, for the subnets' sake.
+	MaxPods int `yaml:"MaxPods,omitempty"`
 }
 
 // LiveParameters names the group's parameters that follow its live size. A plan ignores their values.

@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strconv"
 
+	"kube-aws/core/shared/vpccni"
 	"kube-aws/core/shared/words"
 )
 
-// checkCapacity checks that the nodes have enough addresses. It only warns, since a pool may never reach maxSize.
+// checkCapacity checks that the nodes have enough addresses. It mostly warns, since a pool may never reach maxSize.
 func checkCapacity(c *Cluster, s *source) {
 	checkPodRange(c, s)
 	checkSubnetSizes(c, s)
+	checkPodAddresses(c, s)
 }
 
 // fullBatchesAdvice is for a limit that only a roll with full batches exceeds.
@@ -23,19 +25,24 @@ const fullBatchesAdvice = "kube-aws shrinks its batches to fit, but the AWS CLI 
 // mostNodes counts the groups' nodes at their largest size, plus the surge of the groups that can roll at once.
 // It counts a surge of at most mostSurge for each group.
 func mostNodes(c *Cluster, groups []nodeGroup, mostSurge int) int {
-	nodes, surge, poolsSurge := 0, 0, 0
+	return mostUse(c, groups, mostSurge, func(_ nodeGroup, nodes int) int { return nodes })
+}
+
+// mostUse is mostNodes for anything that a number of a group's nodes use.
+func mostUse(c *Cluster, groups []nodeGroup, mostSurge int, useOf func(g nodeGroup, nodes int) int) int {
+	steady, surge, poolsSurge := 0, 0, 0
 	for _, g := range groups {
 		if g.Count == nil {
-			nodes += g.AutoScalingGroup.MaxSize
+			steady += useOf(g, g.AutoScalingGroup.MaxSize)
 		} else if *g.Count > 0 {
-			own := min(g.Rolling.Surge.Of(*g.Count), *g.Count, mostSurge)
-			nodes, surge = nodes+*g.Count, max(surge, own)
+			own := useOf(g, min(g.Rolling.Surge.Of(*g.Count), *g.Count, mostSurge))
+			steady, surge = steady+useOf(g, *g.Count), max(surge, own)
 			if g.at != "controller" && c.Worker.RollsTogether() {
 				poolsSurge += own
 			}
 		}
 	}
-	return nodes + max(surge, poolsSurge)
+	return steady + max(surge, poolsSurge)
 }
 
 func checkPodRange(c *Cluster, s *source) {
@@ -78,11 +85,8 @@ func checkSubnetSizes(c *Cluster, s *source) {
 	}
 	for _, names := range slices.Sorted(maps.Keys(sharing)) {
 		groups := sharing[names]
-		room, known := usableAddresses(c, groups[0].Subnets)
-		at, subject := groups[0].at+".subnets", "subnet "+names+" has"
-		if len(groups[0].Subnets) > 1 {
-			subject = "subnets " + names + " have"
-		}
+		space, known := roomIn(c, refNames(groups[0].Subnets))
+		room, at, subject := space.Addresses, groups[0].at+".subnets", subnetsHave(refNames(groups[0].Subnets))
 		switch most, full := mostNodes(c, groups, 1), mostNodes(c, groups, MaxBatchSize); {
 		case !known:
 		case most > room:
@@ -94,16 +98,22 @@ func checkSubnetSizes(c *Cluster, s *source) {
 	}
 }
 
-// usableAddresses counts the subnets' addresses. The count is unknown if an existing subnet has no instanceCIDR.
-func usableAddresses(c *Cluster, refs []SubnetRef) (count int, known bool) {
-	const reservedByAWS = 5
-	for _, ref := range refs {
-		subnet, _ := c.Subnet(ref.Name)
-		addresses, err := netip.ParsePrefix(subnet.InstanceCIDR)
-		if err != nil {
-			return 0, false
-		}
-		count += 1<<(32-addresses.Bits()) - reservedByAWS
+func subnetsHave(names []string) string {
+	if len(names) > 1 {
+		return "subnets " + words.Commas(names) + " have"
 	}
-	return count, true
+	return "subnet " + words.Commas(names) + " has"
+}
+
+// roomIn returns what the subnets hold when empty. That is unknown if an existing subnet has no instanceCIDR.
+func roomIn(c *Cluster, names []string) (room vpccni.Room, known bool) {
+	for _, name := range names {
+		subnet, _ := c.Subnet(name)
+		addresses, err := netip.ParsePrefix(subnet.InstanceCIDR)
+		if err != nil || !addresses.Addr().Is4() {
+			return vpccni.Room{}, false
+		}
+		room = room.Plus(vpccni.RoomIn(addresses, nil))
+	}
+	return room, true
 }

@@ -49,11 +49,11 @@ func amazonVPCNode(c *config.Cluster, g group.Group) Node {
 		Settings: []string{"kubernetes.networking"},
 		Layers:   []string{"amazon-vpc", "amazon-vpc-" + g.OS},
 		Variables: map[string]string{
-			"PREFIX_DELEGATION": strconv.FormatBool(settings.Prefixes),
-			"POD_SUBNETS":       strconv.FormatBool(settings.PodSubnets),
-			"HOST_PODS":         strconv.Itoa(vpccni.WorkerHostPods),
+			nodepath.PrefixesVar:   strconv.FormatBool(settings.Prefixes),
+			nodepath.PodSubnetsVar: strconv.FormatBool(settings.PodSubnets),
+			nodepath.HostPodsVar:   strconv.Itoa(vpccni.WorkerHostPods),
 		},
-		WatchedUnits: []string{"kube-aws-interfaces.service", "kube-aws-max-pods.service"},
+		WatchedUnits: []string{nodepath.InterfacesUnit, nodepath.MaxPodsUnit},
 		Flags: ProgramFlags{
 			Kubelet: {"config-dir": nodepath.Kubernetes + "kubelet.conf.d"},
 			// No range tells a pod's address from a node's, but the plugin names each pod's link.
@@ -68,8 +68,8 @@ func amazonVPCNode(c *config.Cluster, g group.Group) Node {
 		members = append(members, c.EtcdHost(member))
 	}
 	node.Variables["ETCD_HOSTS"] = strings.Join(members, " ")
-	node.Variables["HOST_PODS"] = strconv.Itoa(vpccni.ControllerHostPods)
-	node.WatchedUnits = append(node.WatchedUnits, "kube-aws-shield-etcd.service")
+	node.Variables[nodepath.HostPodsVar] = strconv.Itoa(vpccni.ControllerHostPods)
+	node.WatchedUnits = append(node.WatchedUnits, nodepath.ShieldEtcdUnit)
 	node.Layers = append(node.Layers, "amazon-vpc-controller")
 	return node
 }

@@ -51,7 +51,13 @@ func describe(c *config.Cluster, groups []group.Group, hashes Hashes) *stack.Met
 		}
 	}
 	for _, g := range groups {
-		meta.Groups = append(meta.Groups, describeGroup(g, hashes.Configs[g.Name]))
+		described := describeGroup(g, hashes.Configs[g.Name])
+		if g.Role != stack.Etcd && meta.AmazonVPC != nil {
+			if limit, isSet := g.Kubelet.MaxPods(); isSet {
+				described.MaxPods = limit
+			}
+		}
+		meta.Groups = append(meta.Groups, described)
 		if g.Pool != nil {
 			meta.Pools[g.Name] = g.Pool.Name
 		} else if g.Role == stack.Etcd {
