@@ -74,6 +74,10 @@ var remedyCases = map[string]remedyCase{
 	"a fixed flag": {
 		rule: "fixed-setting", harm: edits{"kubernetes.controllerManager.flags.cluster-cidr", "10.4.0.0/16"},
 	},
+	"no more prefixes": {
+		rule: "pod-addresses", deployed: edits{"kubernetes.networking.plugin", "amazon-vpc"},
+		harm: edits{"kubernetes.networking.prefixDelegation", "false"},
+	},
 	"a subnet's range": {rule: "replace-protected", harm: edits{"subnets[private].instanceCIDR", "10.0.64.0/19"}},
 	"a patched range": {
 		rule: "replace-protected", deployed: edits{otherPatch, harmlessTags},

@@ -125,8 +125,8 @@ func TestAllowingARuleLiftsOnlyThatRule(t *testing.T) {
 	strict := withAccount(allowing(t, before, after))
 
 	for _, rule := range plan.AllowableRules() {
-		if rule == "upgrade-stages" {
-			continue // see the next test
+		if rule == "upgrade-stages" || rule == "pod-addresses" {
+			continue // see the next test, and TestAllowingFewerAddressesHidesNothingElse
 		}
 		if rule == "removed-api" {
 			continue // see TestAnUpgradeMustNotRemoveAnAPIThatIsCalled

@@ -191,9 +191,11 @@ func goldenMutations(t *testing.T) map[string][]mutation {
 		t.Fatalf("no golden clusters: %v", err)
 	}
 	// This one has three zones and members, and hides nothing in an existing VPC. The others add what it lacks.
-	slices.SortStableFunc(configs, func(a, b string) int {
-		return strings.Count(b, "highly-available") - strings.Count(a, "highly-available")
-	})
+	// Pods' subnets need no routes, and so must not stand for the other clusters' subnets.
+	rank := func(config string) int {
+		return strings.Count(config, "amazon-vpc") - strings.Count(config, "highly-available")
+	}
+	slices.SortStableFunc(configs, func(a, b string) int { return rank(a) - rank(b) })
 	mutations := map[string][]mutation{}
 	for _, config := range configs {
 		text, err := os.ReadFile(config)

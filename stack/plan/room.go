@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,8 +12,8 @@ import (
 	"kube-aws/stack/plan/internal/guard"
 )
 
-var roomRule = guard.Allowable("room", "a roll whose new nodes the vCPU quota, the subnets or the pod range cannot "+
-	"take, even one at a time. It needs the account, so a plan made offline leaves it out.").
+var roomRule = guard.Allowable("room", "a roll whose new nodes the account's quotas, the subnets or the pod range "+
+	"cannot take, even one at a time. It needs the account, so a plan made offline leaves it out.").
 	If("you are sure that the new nodes can launch")
 
 // Limit is something that nodes use up, such as a quota of vCPUs or the addresses of some subnets.
@@ -23,20 +24,40 @@ type Limit struct {
 	Free int
 	// Before and After hold what one node of each group uses, by the group's name, before and after the update.
 	Before, After map[string]float64
+	// ZonesBefore and ZonesAfter are set for a limit that holds in one zone. They count each group's zones.
+	ZonesBefore, ZonesAfter map[string]int
 	// Remedy says how to get more.
 	Remedy string
 }
 
-// perExtra returns what one extra instance of a group uses. If the nodes get larger, the growth counts as lasting.
-func (l Limit) perExtra(g *Group) float64 { return min(l.Before[g.Name], l.After[g.Name]) }
-
-// lasting returns how much more a group uses after the update than now.
-func (l Limit) lasting(g *Group) float64 {
+// nodes returns the most of a group's nodes that the limit holds for, before and after the update.
+func (l Limit) nodes(g *Group) (before, after int) {
 	running := 0
 	if g.Live {
 		running = g.Nodes
 	}
-	return max(l.After[g.Name]*float64(g.running(running))-l.Before[g.Name]*float64(running), 0)
+	zones := max(l.ZonesAfter[g.Name], 1)
+	before = divideUp(running, cmp.Or(l.ZonesBefore[g.Name], zones))
+	after = divideUp(g.running(running), zones)
+	if growth := g.running(running) - running; growth > 0 { // this zone may be the one with the fewest nodes
+		after = max(after, before+divideUp(growth, zones))
+	}
+	return before, after
+}
+
+// extra returns what extra instances of a group use. If the nodes get larger, the growth counts as lasting.
+// CloudFormation chooses which nodes go, so a whole batch may be in one zone.
+func (l Limit) extra(g *Group, instances int) float64 {
+	if here, _ := l.nodes(g); l.ZonesAfter != nil {
+		instances = min(instances, here)
+	}
+	return min(l.Before[g.Name], l.After[g.Name]) * float64(instances)
+}
+
+// lasting returns how much more a group uses after the update than now.
+func (l Limit) lasting(g *Group) float64 {
+	before, after := l.nodes(g)
+	return max(l.After[g.Name]*float64(after)-l.Before[g.Name]*float64(before), 0)
 }
 
 // FitBatches shrinks batches until the update's extra instances fit the limits and the pod range, and refuses an
@@ -108,7 +129,7 @@ type fitting struct {
 // need returns how much of a limit the extra instances use at the peak.
 func (f *fitting) need(limit Limit) (sum float64) {
 	for _, s := range f.shares {
-		sum += limit.perExtra(s.Group) * float64(s.pace.with(s.batch).extra)
+		sum += limit.extra(s.Group, s.pace.with(s.batch).extra)
 	}
 	return sum
 }
@@ -179,7 +200,7 @@ func (f *fitting) reportShortage(i int) {
 	limit, remedy := f.limits[i], f.limits[i].Remedy
 	var stuck []string
 	for _, s := range f.shares {
-		first := limit.perExtra(s.Group) * float64(min(s.pace.with(s.batch).surge, 1))
+		first := limit.extra(s.Group, min(s.pace.with(s.batch).surge, 1))
 		if limit.After[s.Name] > 0 && first > f.free[i] {
 			stuck = append(stuck, s.Name)
 		}

@@ -18,6 +18,7 @@ const noPodNetwork = "pods would have no network"
 // essentialAddons maps a built-in manifest to what the cluster loses without its objects.
 var essentialAddons = map[string]string{
 	"00-node-access.yaml":   "new nodes could not join",
+	"amazon-vpc.yaml":       noPodNetwork,
 	"cloud-controller.yaml": "new nodes would never get pods",
 	"coredns.yaml":          "pods could not resolve names",
 	"flannel.yaml":          noPodNetwork,

@@ -13,7 +13,7 @@ var checks = []struct {
 }{
 	{always, []func(*review){checkTransforms, checkRegistryLogins, checkManifests}},
 	{creates, []func(*review){checkSkew, checkNewCluster, warnOfNewClusterFaults}},
-	{updates, []func(*review){checkDepartures, checkFixedSettings, checkEtcdMembers, checkProtected}},
+	{updates, []func(*review){checkDepartures, checkFixedSettings, checkVPCRanges, checkEtcdMembers, checkProtected}},
 	{updatesNodes, []func(*review){checkVersions, checkSkew, checkVolumeGrowth}},
 	{keepsFoundations, []func(*review){
 		checkNodeConfigs,
@@ -22,6 +22,7 @@ var checks = []struct {
 		checkCloudControllers,
 		checkKubeletFolder,
 		checkClusterDNS,
+		checkPodAddresses,
 		checkNewFaults,
 		checkConflicts,
 		checkAPINames,
@@ -50,7 +51,7 @@ type feature struct {
 	services func(c *model.Cluster, g *model.Group) []string
 }
 
-var features = []feature{addons, disks, firstSteps, joining, bucketDownloads, healing, alertMeasures}
+var features = []feature{addons, disks, firstSteps, joining, bucketDownloads, healing, alertMeasures, amazonVPC}
 
 func always(*review) bool    { return true }
 func creates(r *review) bool { return r.Create }

@@ -11,7 +11,8 @@ import (
 
 var fixedSetting = foundation("fixed-setting",
 	"another clusterName, region, vpc.id, podCIDR, serviceCIDR, dnsServiceIP, s3URI, cluster domain or "+
-		"network plugin, also when a flag sets it. Once kmsKeyArn is set, that is fixed too.")
+		"network plugin, also when a flag sets it. Once kmsKeyArn is set, that is fixed too, "+
+		"and so is an entry of secondaryVpcCIDRs that holds a subnet.")
 
 // checkFixedSettings checks the settings that a cluster keeps for life. reliances has the flags among them.
 func checkFixedSettings(r *review) {
@@ -27,7 +28,9 @@ func checkFixedSettings(r *review) {
 	before, after := r.Before.Meta, r.After.Meta
 	keep("clusterName", before.ClusterName, after.ClusterName, "that is another cluster")
 	keep("region", before.Region, after.Region, "that is another cluster")
-	keep("podCIDR", before.PodCIDR, after.PodCIDR, "nodes and pods keep addresses from the old range")
+	if before.AmazonVPC == nil && after.AmazonVPC == nil { // that plugin has no such range
+		keep("podCIDR", before.PodCIDR, after.PodCIDR, "nodes and pods keep addresses from the old range")
+	}
 	keep("serviceCIDR", before.ServiceCIDR, after.ServiceCIDR, "Services keep addresses from the old range")
 	if before.ServiceCIDR == after.ServiceCIDR {
 		keep("dnsServiceIP", before.DNSServiceIP, after.DNSServiceIP,

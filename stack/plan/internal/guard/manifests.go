@@ -29,6 +29,10 @@ func checkManifests(r *review) {
 		warnOfNewManifests(r)
 		return
 	}
+	from, to := r.Before.Meta.NetworkPlugin, r.After.Meta.NetworkPlugin
+	if from != to && from != "none" && to != "none" {
+		return // fixed-setting refuses another built-in network, and names the key
+	}
 	was, is := objectsCluster(r.Before), objectsCluster(r.After)
 	if len(r.Addons.Files) == 0 && !bearsOnManifests(r.After, was, is) {
 		return
@@ -45,7 +49,7 @@ func checkManifests(r *review) {
 	checkClaimGrowth(r, change)
 	listLostObjects(r, change)
 	for _, o := range change.LostNetworks() {
-		if r.Before.Meta.NetworkPlugin != "flannel" {
+		if r.Before.Meta.NetworkPlugin == "none" { // checkDeletion keeps a built-in one
 			r.add(neededObject(o.ID, noPodNetwork, o.Origin()))
 		}
 	}

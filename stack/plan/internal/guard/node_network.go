@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -124,8 +125,15 @@ func nodeToNodeFaults(found *faults, n *network.Network, from, to *network.Place
 		vxlan := network.Traffic{Protocol: "udp", Port: port}
 		found.addAt(from, nodeNetwork, toReachPods.of(role), n.Blocked(from.Host, to.Host, vxlan))
 	}
+	if n.Meta.AmazonVPC != nil {
+		podFaults(found, n, from, to)
+	}
 	if to.Role == stack.Controller {
 		// The Service named kubernetes sends pods straight to a controller.
-		found.addAt(from, nodeNetwork, toReachAPIServer, n.ToAPIServer(from.Host, to.Host))
+		o := n.ToAPIServer(from.Host, to.Host)
+		if pod := n.PodOn(from.Host); pod.Subnet != from.Subnet {
+			o = cmp.Or(o, n.ToAPIServer(pod, to.Host))
+		}
+		found.addAt(from, nodeNetwork, toReachAPIServer, o)
 	}
 }

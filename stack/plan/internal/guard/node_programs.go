@@ -11,7 +11,6 @@ import (
 	"kube-aws/stack"
 	"kube-aws/stack/internal/cfn"
 	"kube-aws/stack/internal/nodepath"
-	"kube-aws/stack/internal/podnetwork"
 	"kube-aws/stack/plan/internal/machine"
 	"kube-aws/stack/plan/internal/model"
 	"kube-aws/stack/plan/internal/network"
@@ -35,8 +34,14 @@ func essentialUnits(c *model.Cluster, g *model.Group) []string {
 		return append(units, nodepath.EtcdDiskUnit, nodepath.EtcdUnit, nodepath.EtcdAgentUnit)
 	}
 	units = append(units, nodepath.ContainerdUnit, nodepath.KubeletUnit)
+	if c.Meta.AmazonVPC != nil {
+		units = append(units, nodepath.InterfacesUnit, nodepath.MaxPodsUnit)
+	}
 	if g.Role != stack.Controller {
 		return units
+	}
+	if c.Meta.AmazonVPC != nil {
+		units = append(units, nodepath.ShieldEtcdUnit)
 	}
 	// In stack.FirstRevision, the steward's unit does the work of these two.
 	if c.Meta.Revision > stack.FirstRevision {
@@ -50,7 +55,7 @@ func essentialPrograms(c *model.Cluster, g *model.Group) []string {
 		return []string{machine.Etcd}
 	}
 	programs := []string{machine.Kubelet}
-	if podnetwork.Named(c.Meta.NetworkPlugin).VXLANPort != 0 {
+	if c.Meta.NetworkPlugin != "none" {
 		programs = append(programs, machine.Proxy) // the user's own network may replace kube-proxy
 	}
 	if g.Role == stack.Controller {

@@ -54,6 +54,10 @@ func (g changedGroup) undo(cause placement.Cause) Finding {
 		return g.remedy(".nodeLabels", "undo the change to %s in %s")
 	case placement.LargerReservations:
 		return g.remedy(".kubelet", "undo the change to the reservations or maxPods of %s in %s")
+	case placement.FewerAddresses:
+		f := g.r.undoFewerAddresses(g.Before.Addressing, g.After.Addressing)
+		f.Rule, f.Resource = noPlace, g.latest.Resource
+		return f
 	}
 	return Finding{Rule: noPlace, Resource: g.latest.Resource, Remedy: "first stop tying the pods to a node's name"}
 }

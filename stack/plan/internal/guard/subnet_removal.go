@@ -51,6 +51,9 @@ func checkSubnetRemoval(r *review, id string) {
 		return !slices.Contains(holdsInstances, r.Before.Resources[user].Type)
 	})
 	users = append(users, usersOf(r.After, id)...)
+	if r.Before.Cluster.IsPodSubnet(id) {
+		users = append(users, "pods")
+	}
 	if len(users) == 0 {
 		r.RemovedSubnets = append(r.RemovedSubnets, id)
 		return

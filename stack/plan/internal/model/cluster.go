@@ -86,6 +86,11 @@ func (c *Cluster) Zone(subnet string) string {
 	return c.Meta.ExistingSubnets[subnet]
 }
 
+// IsPodSubnet reports whether a subnet is one of kubernetes.networking.podSubnets.
+func (c *Cluster) IsPodSubnet(subnet string) bool {
+	return c.Meta.AmazonVPC != nil && c.Meta.AmazonVPC.PodSubnets[c.Zone(subnet)] == subnet
+}
+
 // SubnetName returns a subnet's name in cluster.yaml, or else its id.
 func (c *Cluster) SubnetName(subnet string) string { return cmp.Or(c.Meta.Subnets[subnet], subnet) }
 

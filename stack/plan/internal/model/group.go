@@ -58,14 +58,20 @@ func (g *Group) PrimaryInterface() map[string]any {
 // Interface returns the logical id of the network interface with which the group's node boots, if any.
 func (g *Group) Interface() string { return cfn.ID(g.PrimaryInterface()["NetworkInterfaceId"]) }
 
-// InstanceTags returns the tags that the group's instances get.
-func (g *Group) InstanceTags() map[string]any {
+// LaunchTags returns the tags that the launch template gives to one type of resource.
+func (g *Group) LaunchTags(resourceType string) map[string]any {
 	tags := map[string]any{}
 	for _, specification := range cfn.List(g.Launch["TagSpecifications"]) {
-		if cfn.At(specification, "ResourceType") == "instance" {
+		if cfn.At(specification, "ResourceType") == resourceType {
 			tags = cfn.Keyed(cfn.At(specification, "Tags"))
 		}
 	}
+	return tags
+}
+
+// InstanceTags returns the tags that the group's instances get.
+func (g *Group) InstanceTags() map[string]any {
+	tags := g.LaunchTags("instance")
 	for _, tag := range cfn.List(g.Properties["Tags"]) {
 		if !cfn.Differs(cfn.At(tag, "PropagateAtLaunch"), "true") {
 			tags[cfn.Text(cfn.At(tag, "Key"))] = cfn.At(tag, "Value")
@@ -123,4 +129,13 @@ func (c *Cluster) HostIn(subnet string, firewalls []string) Host {
 		h.Address = netip.AddrFrom4(middle).Next()
 	}
 	return h
+}
+
+// PodOn returns the host from which the VPC sees the packets of a node's pods come.
+// That is the node itself, unless pods have subnets of their own.
+func (c *Cluster) PodOn(node Host) Host {
+	if c.Meta.AmazonVPC == nil || c.Meta.AmazonVPC.PodSubnets[c.Zone(node.Subnet)] == "" {
+		return node
+	}
+	return c.HostIn(c.Meta.AmazonVPC.PodSubnets[c.Zone(node.Subnet)], node.Firewalls)
 }

@@ -44,8 +44,9 @@ const (
 	NewTaint
 	OtherLabels
 	LargerReservations
-	SkippedZones // it has fewer nodes than zones
-	NewNodes     // a pod asks for a node by name
+	FewerAddresses // amazon-vpc's settings leave a node fewer for its pods
+	SkippedZones   // it has fewer nodes than zones
+	NewNodes       // a pod asks for a node by name
 )
 
 // Narrowing returns the first way in which the group may offer less after the update, or None.

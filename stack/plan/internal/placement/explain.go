@@ -56,6 +56,9 @@ func (c *cluster) explain(workload inventory.Workload, n *need, claims []string,
 		found.Cause, found.Lack = SkippedZones, nil
 	} else if containsAll(s.After.InstanceTypes, s.Before.InstanceTypes) {
 		found.Cause = LargerReservations
+		if s.Narrowing() == FewerAddresses {
+			found.Cause = FewerAddresses
+		}
 	}
 	return found
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kube-aws/core/shared/vpccni"
 	"kube-aws/stack/internal/inventory"
 	"kube-aws/stack/internal/nodepath"
 	"kube-aws/stack/plan/internal/machine"
@@ -19,8 +20,11 @@ type kubelet struct {
 
 	reserved inventory.Resources
 	// scales means that lib/reservations.sh reserves more, by the machine's size.
-	scales  bool
-	maxPods int
+	scales bool
+	// maxPods is 0 if a node of amazon-vpc works it out, from its instance type and the two fields below.
+	maxPods    int
+	Addressing vpccni.Settings
+	hostPods   int
 }
 
 const defaultMaxPods = 110
@@ -29,7 +33,12 @@ func readKubelet(g *model.Group) kubelet {
 	program := g.Programs[machine.Kubelet]
 	k := kubelet{Labels: g.Labels(), Taints: g.Taints(), reserved: inventory.Resources{}}
 	k.maxPods, _ = strconv.Atoi(cmp.Or(program.Flag("max-pods"), program.Flag("maxPods")))
-	k.maxPods = cmp.Or(k.maxPods, defaultMaxPods)
+	k.Addressing = vpccni.Settings{
+		Prefixes: g.Env[nodepath.PrefixesVar] == "true", PodSubnets: g.Env[nodepath.PodSubnetsVar] == "true",
+	}
+	if k.hostPods, _ = strconv.Atoi(g.Env[nodepath.HostPodsVar]); k.hostPods == 0 {
+		k.maxPods = cmp.Or(k.maxPods, defaultMaxPods)
+	}
 	for flag, key := range map[string]string{"kube-reserved": "kubeReserved", "system-reserved": "systemReserved"} {
 		amounts := pairs(program.List(flag))
 		for _, resource := range []string{inventory.CPU, inventory.Memory} {
@@ -76,8 +85,28 @@ func (k kubelet) narrowing(before kubelet) Cause {
 			return LargerReservations
 		}
 	}
-	if k.maxPods < before.maxPods || k.scales && !before.scales {
+	if k.scales && !before.scales {
 		return LargerReservations
 	}
+	return k.fewerPods(before)
+}
+
+// fewerPods returns why the kubelet may run fewer pods than before, or None.
+func (k kubelet) fewerPods(before kubelet) Cause {
+	switch {
+	case k.maxPods < before.maxPods, k.maxPods > 0 && before.maxPods == 0:
+		return LargerReservations
+	case k.maxPods == 0 && k.Addressing.GivesFewerThan(before.Addressing):
+		return FewerAddresses
+	}
 	return None
+}
+
+// podLimit returns how many pods a node may run, given what EC2 says of its type. It is false if that is not known.
+func (k kubelet) podLimit(machine inventory.Resources) (inventory.Quantity, bool) {
+	if k.maxPods > 0 {
+		return inventory.Quantity(k.maxPods), true
+	}
+	ofWorker, known := machine[inventory.Pods]
+	return ofWorker + inventory.Quantity(k.hostPods-vpccni.WorkerHostPods), known
 }

@@ -62,20 +62,24 @@ func (s *site) sample(instanceType string) (best *inventory.Node) {
 }
 
 // roomBySample corrects what a running node offers by the change in its kubelet's settings.
-func (s *site) roomBySample(pool *Pool, node *inventory.Node) room {
+func (s *site) roomBySample(pool *Pool, node *inventory.Node, machine inventory.Resources) room {
 	amounts := maps.Clone(node.Status.Allocatable)
 	amounts.Add(s.Before.reserves(node.Status.Capacity))
 	subtract(amounts, pool.reserves(node.Status.Capacity))
-	if pool.maxPods != s.Before.maxPods {
-		amounts[inventory.Pods] = inventory.Quantity(pool.maxPods)
+	changes := pool.maxPods != s.Before.maxPods || pool.maxPods == 0 && pool.Addressing != s.Before.Addressing
+	if limit, known := pool.podLimit(machine); known && changes {
+		amounts[inventory.Pods] = limit
 	}
 	return room{amounts, true}
 }
 
 // roomByCatalogue goes by what EC2 says of an instance type. A real node has somewhat less memory.
 func (c *cluster) roomByCatalogue(pool *Pool, instanceType string) room {
-	amounts := inventory.Resources{inventory.Pods: inventory.Quantity(pool.maxPods)}
+	amounts := inventory.Resources{}
 	amounts.Add(c.machines[instanceType])
+	if limit, known := pool.podLimit(c.machines[instanceType]); known {
+		amounts[inventory.Pods] = limit
+	}
 	subtract(amounts, pool.reserves(amounts))
 	return room{amounts: amounts}
 }

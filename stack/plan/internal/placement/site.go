@@ -118,7 +118,7 @@ func (c *cluster) kindsOf(s *site, pool *Pool) (kinds []*place) {
 		architecture, space := pool.Architecture, c.roomByCatalogue(pool, instanceType)
 		if node := s.sample(instanceType); node != nil {
 			architecture = cmp.Or(node.Metadata.Labels[architectureLabels[0]], architecture)
-			space = s.roomBySample(pool, node)
+			space = s.roomBySample(pool, node, c.machines[instanceType])
 		}
 		subtract(space.amounts, s.daemons)
 		for i, zone := range pool.Zones {
