@@ -31,6 +31,7 @@ amiId: ami-0123456789abcdef0
 keyName: ops
 accountId: "123456789012"
 kubernetes:
+  networking: {plugin: amazon-vpc}
   iamLogin: {enabled: true, issuerUrl: "https://sts.example.com",
     roles: [{arn: "arn:aws:iam::123456789012:role/ops", groups: [ops]}]}
   podRoles: [{namespace: shop, serviceAccount: web, role: {name: shop-web}}]
@@ -168,6 +169,7 @@ func (c *cluster) useEveryCommand() {
 	c.must("roll general --yes")
 	c.must("status --drift")
 	c.must("prune --yes")
+	c.agentsInterface("demo", goneNode, ownSubnet)
 	const stranger = "eni-0aaaaaaaaaaaaaaaa"
 	c.Add("AWS::EC2::NetworkInterface", stranger, properties{"SubnetId": c.PhysicalID("demo", "SubnetPrivate")})
 	c.check(c.run(ctx, "destroy --yes"), 1, "held by: network interface "+stranger)

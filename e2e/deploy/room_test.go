@@ -32,7 +32,7 @@ func (c *cluster) mostInService(group string, step func()) int {
 }
 
 func (c *cluster) setQuota(code string, vcpus int) {
-	c.Configure(standin.Settings{VCPUQuotas: map[string]int{code: vcpus}})
+	c.Configure(standin.Settings{Quotas: map[string]int{code: vcpus}})
 }
 
 func TestARollStaysWithinTheVCPUQuota(t *testing.T) {

@@ -40,6 +40,7 @@ type Operation struct {
 	goal    types.StackStatus // a status besides the usual ones that counts as success
 	quiet   bool              // its steps are not shown
 
+	leaks     leakWatch
 	reporter  *drainReporter
 	stack     *Stack // as it was at stackRead, once an update is followed
 	stackRead time.Time
@@ -196,6 +197,7 @@ func (o *Operation) follow(ctx context.Context) (*events.Story, error) {
 			lastSign = time.Now()
 			if step, ours := story.Add(event); ours {
 				o.report(step)
+				o.leaks.note(event)
 			}
 		}
 		if story.Ended != "" {
@@ -204,6 +206,7 @@ func (o *Operation) follow(ctx context.Context) (*events.Story, error) {
 			}
 			return story.Ended != "", nil
 		}
+		o.leaks.poll(ctx, o.client)
 		if err := o.watchDrains(ctx, story); err != nil || time.Since(lastSign) < eventLag {
 			return false, err
 		}

@@ -153,9 +153,14 @@ func (g Group) State(id string) string {
 }
 
 // Leaving lists the instances that are being terminated.
-func (g Group) Leaving() (ids []string) {
+func (g Group) Leaving() []string { return g.instances(true) }
+
+// Staying lists the group's other instances.
+func (g Group) Staying() []string { return g.instances(false) }
+
+func (g Group) instances(leaving bool) (ids []string) {
 	for _, instance := range g.Live.Instances {
-		if isLeaving(instance) {
+		if isLeaving(instance) == leaving {
 			ids = append(ids, aws.ToString(instance.InstanceId))
 		}
 	}

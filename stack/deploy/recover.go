@@ -76,6 +76,7 @@ func (r *Remedy) findFailed(ctx context.Context) (skippable []string, err error)
 func (r *Remedy) choose(skip []string) {
 	cfn, id := r.client.Stacks.API, &r.stack.ID
 	remove := func(ctx context.Context, token *string) error {
+		r.client.ClearLeaks(ctx)
 		return r.client.Stacks.Delete(ctx, &r.stack.Described, token, skip)
 	}
 	r.goal = types.StackStatusUpdateRollbackComplete

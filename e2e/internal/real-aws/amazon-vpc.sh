@@ -22,7 +22,28 @@ vpc_addresses() (
   for role in controller worker; do
     try_pod_on "$role"
   done
+  roll_within_room
+  leak_interface
 )
+
+# roll_within_room fails if kube-aws cannot read the subnets' room or the quota of interfaces.
+roll_within_room() {
+  kube-aws roll general --yes 2>&1 | tee roll.log
+  ! grep 'could not check' roll.log || fail "the roll went without one of its checks"
+}
+
+# leak_interface gives a worker an interface that outlives it, so that the destroy works only if it deletes that.
+leak_interface() {
+  local node subnet firewall tags interface
+  node=$(members PoolGeneralGroup | head -n 1)
+  read -r subnet firewall < <(aws ec2 describe-network-interfaces --output text \
+    --query "NetworkInterfaces[?Attachment.InstanceId=='$node'] | [0].[SubnetId, Groups[0].GroupId]")
+  tags="{Key=cluster.k8s.amazonaws.com/name,Value=$name},{Key=node.k8s.amazonaws.com/instance_id,Value=$node}"
+  interface=$(aws ec2 create-network-interface --subnet-id "$subnet" --groups "$firewall" --output text \
+    --description "aws-K8S-$node" --tag-specifications "ResourceType=network-interface,Tags=[$tags]" \
+    --query NetworkInterface.NetworkInterfaceId)
+  aws ec2 attach-network-interface --network-interface-id "$interface" --instance-id "$node" --device-index 2
+}
 
 # try_pod_on ROLE runs a pod that must have an address of its subnet, and reach etcd's metrics but not its data.
 try_pod_on() {

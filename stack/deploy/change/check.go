@@ -33,9 +33,7 @@ func CheckRendered(
 // Check is CheckRendered for what this change deploys. It asks the cluster only if nodes will go,
 // and returns an error for a disruption budget that would block a drain for ever.
 func (ch *Change) Check(ctx context.Context, kubeconfig []byte) (problems []string, err error) {
-	after := preflight.Deployment{
-		Template: ch.after.Rendered[stack.TemplateFile], Metadata: ch.meta, Parameters: ch.after.Parameters,
-	}
+	after := ch.deployment()
 	problems, err = runPreflight(ctx, ch.client, ch.stack, after)
 	if err != nil || ch.stack == nil || kubeconfig == nil || !ch.EndsNodes() {
 		return problems, err
@@ -69,18 +67,39 @@ func CheckImages(ctx context.Context, c *deploy.Client, s *deploy.Stack) []prefl
 func runPreflight(
 	ctx context.Context, c *deploy.Client, s *deploy.Stack, deployment preflight.Deployment,
 ) ([]string, error) {
-	subject := preflight.Subject{Deployment: deployment}
-	if s != nil {
-		subject.Deployed, subject.DeployedVPC = deploymentOf(s), s.Output(stack.VPCOutput)
-	}
-	if s != nil || deployment.Metadata.AssetBucket != "" {
-		subject.Bucket, _ = c.Place(s)
-	}
-	problems, warnings, err := preflight.Run(ctx, c.AWS, subject)
+	problems, warnings, err := preflight.Run(ctx, c.AWS, subjectOf(c, s, deployment))
 	for _, warning := range warnings {
 		c.Log.Warnf("%s", warning)
 	}
 	return problems, err
+}
+
+// subjectOf takes a nil stack for a create.
+func subjectOf(c *deploy.Client, s *deploy.Stack, deployment preflight.Deployment) preflight.Subject {
+	subject := preflight.Subject{Deployment: deployment}
+	if s != nil || deployment.Metadata.AssetBucket != "" {
+		subject.Bucket, _ = c.Place(s)
+	}
+	if s == nil {
+		return subject
+	}
+	subject.Deployed, subject.DeployedVPC = deploymentOf(s), s.Output(stack.VPCOutput)
+	subject.PhysicalIDs = func(ctx context.Context) (map[string]string, error) { return physicalIDs(ctx, c, s) }
+	subject.Nodes = func(ctx context.Context) (map[string][]string, error) {
+		groups, err := c.Groups(ctx, s)
+		nodes := map[string][]string{}
+		for _, group := range groups {
+			nodes[group.Name] = group.Staying()
+		}
+		return nodes, err
+	}
+	return subject
+}
+
+func (ch *Change) deployment() preflight.Deployment {
+	return preflight.Deployment{
+		Template: ch.after.Rendered[stack.TemplateFile], Metadata: ch.meta, Parameters: ch.after.Parameters,
+	}
 }
 
 func deploymentOf(s *deploy.Stack) preflight.Deployment {

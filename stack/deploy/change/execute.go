@@ -18,6 +18,7 @@ import (
 	"kube-aws/stack/deploy/etcd"
 	"kube-aws/stack/deploy/internal/awsapi"
 	"kube-aws/stack/deploy/internal/stacks"
+	"kube-aws/stack/plan"
 )
 
 // Execute starts the staged change set, if the guard allows it and the stack is as the plan found it.
@@ -114,6 +115,16 @@ func (ch *Change) prepare(ctx context.Context) error {
 		if err := ch.client.CheckUnchanged(ctx, ch.stack); err != nil {
 			return err
 		}
+	}
+	return ch.prepareRemovals(ctx)
+}
+
+// prepareRemovals lets CloudFormation delete the subnets and security groups that the update drops.
+func (ch *Change) prepareRemovals(ctx context.Context) error {
+	if slices.ContainsFunc(ch.Plan.Resources, func(r plan.Resource) bool {
+		return r.Action != plan.Create && r.Action != plan.Update && deploy.HeldByInterfaces(r.Type)
+	}) {
+		ch.client.ClearLeaks(ctx)
 	}
 	if len(ch.Plan.RemovedSubnets) == 0 {
 		return nil

@@ -55,7 +55,7 @@ func (ch *Change) askCluster(ctx context.Context) error {
 			return nil
 		}
 	}
-	machines, err := preflight.Machines(ctx, ch.client.AWS, inquiry.InstanceTypes())
+	machines, err := preflight.Machines(ctx, ch.client.AWS, ch.meta, inquiry.InstanceTypes())
 	if err != nil && ctx.Err() == nil {
 		ch.Plan.Warnings = append(ch.Plan.Warnings, "pods may not fit the new nodes, because kube-aws "+err.Error())
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"kube-aws/stack"
 	"kube-aws/stack/deploy"
 	"kube-aws/stack/deploy/internal/preflight"
 )
@@ -40,15 +39,11 @@ func (ch *Change) addLiveSizes(ctx context.Context) error {
 
 // fitBatches keeps the roll's extra instances within what the account has room for.
 func (ch *Change) fitBatches(ctx context.Context, sizes map[string]int) error {
-	roll := preflight.Roll{Sizes: sizes, Leaving: map[string][]string{}}
-	roll.PhysicalIDs = func(ctx context.Context) (map[string]string, error) {
-		return physicalIDs(ctx, ch.client, ch.stack)
-	}
+	subject := subjectOf(ch.client, ch.stack, ch.deployment())
+	roll := preflight.Roll{Subject: subject, Sizes: sizes, Leaving: map[string][]string{}}
 	for _, group := range ch.Groups {
 		roll.Leaving[group.Name] = group.Leaving()
 	}
-	roll.Deployed = deploymentOf(ch.stack)
-	roll.Template, roll.Metadata, roll.Parameters = ch.after.Rendered[stack.TemplateFile], ch.meta, ch.after.Parameters
 	limits, warnings, err := preflight.Room(ctx, ch.client.AWS, roll)
 	if err != nil {
 		return err

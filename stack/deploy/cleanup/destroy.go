@@ -43,17 +43,17 @@ type Teardown struct {
 
 // PlanDestroy works out what a destroy would delete, including what an earlier one left. It changes nothing.
 func PlanDestroy(ctx context.Context, c *deploy.Client, options DestroyOptions) (*Teardown, error) {
-	rendered := c.Metadata()
-	cluster := leftovers.Cluster{Session: c.AWS, Name: rendered.ClusterName, VPC: rendered.ExistingVPC}
-	t := &Teardown{client: c, options: options, cluster: cluster}
+	t := &Teardown{client: c, options: options, cluster: leftovers.OfStack(c.AWS, c.Metadata(), nil)}
 	if err := t.findStack(ctx); err != nil {
 		return nil, err
 	}
-	network, err := t.cluster.Network(ctx)
-	if err = t.tolerate(err); err != nil {
-		return nil, err
+	for _, find := range t.finders() {
+		items, err := find(ctx)
+		if err = t.tolerate(err); err != nil {
+			return nil, err
+		}
+		t.Goes = append(t.Goes, describeItems(items)...)
 	}
-	t.Goes = append(t.Goes, describeItems(network)...)
 	volumes, err := t.cluster.Volumes(ctx, false)
 	if err = t.tolerate(err); err != nil {
 		return nil, err
@@ -188,7 +188,7 @@ func (t *Teardown) Run(ctx context.Context) error {
 	}
 	if t.options.Volumes {
 		volumes, err := t.cluster.Volumes(ctx, true)
-		if err = errors.Join(err, t.deleteItems(ctx, volumes)); err != nil {
+		if err = errors.Join(err, t.client.DeleteLeftovers(ctx, volumes)); err != nil {
 			return err
 		}
 	}
@@ -213,17 +213,26 @@ func (t *Teardown) deleteStack(ctx context.Context) error {
 	if _, err := t.sweep(ctx); err != nil {
 		return fmt.Errorf("%w\nThe stack was not deleted. Fix the cause, then run `kube-aws destroy` again", err)
 	}
-	err := t.deleteOnce(ctx)
+	first, err := t.startDeleting(ctx)
+	if first != nil {
+		err = first.Wait(ctx)
+	}
 	if err == nil || errors.Is(err, deploy.ErrDetached) {
 		return err
 	}
-	if swept, sweepErr := t.sweep(ctx); swept == 0 || sweepErr != nil {
+	swept, sweepErr := t.sweep(ctx)
+	if helped := swept > 0 || first != nil && first.ClearedLeaks(); !helped || sweepErr != nil {
 		return errors.Join(err, sweepErr)
 	}
-	return t.deleteOnce(ctx)
+	second, err := t.startDeleting(ctx)
+	if second == nil {
+		return err
+	}
+	return second.Wait(ctx)
 }
 
-func (t *Teardown) deleteOnce(ctx context.Context) error {
+// startDeleting begins the stack's deletion, or joins one that is running. It returns nil if the stack is gone.
+func (t *Teardown) startDeleting(ctx context.Context) (*deploy.Operation, error) {
 	c, id := t.client, aws.ToString(t.described.StackId)
 	var groups []stack.Group
 	if t.stack != nil {
@@ -231,45 +240,39 @@ func (t *Teardown) deleteOnce(ctx context.Context) error {
 	}
 	operation, err := c.Expect(ctx, id, groups)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	switch status, err := c.Stacks.Status(ctx, id); {
+	status, err := c.Stacks.Status(ctx, id)
+	switch {
 	case err != nil || status == string(types.StackStatusDeleteComplete):
-		return err
+		return nil, err
 	case status == string(types.StackStatusDeleteInProgress):
-		operation, err = c.AttachTo(ctx, id, groups)
-		if err != nil {
-			return err
-		}
-	default:
-		if err := c.StartFrom(ctx, operation, status, func(ctx context.Context, token *string) error {
-			return c.Stacks.Delete(ctx, t.described, token, nil)
-		}); err != nil {
-			return err
-		}
+		return c.AttachTo(ctx, id, groups)
 	}
-	return operation.Wait(ctx)
+	if err := c.StartFrom(ctx, operation, status, func(ctx context.Context, token *string) error {
+		return c.Stacks.Delete(ctx, t.described, token, nil)
+	}); err != nil {
+		return nil, err
+	}
+	return operation, nil
+}
+
+// finders list what Kubernetes made in the VPC. Interfaces come first, since they may use its security groups.
+func (t *Teardown) finders() []func(context.Context) ([]leftovers.Item, error) {
+	return []func(context.Context) ([]leftovers.Item, error){t.cluster.LeakedInterfaces, t.cluster.Network}
 }
 
 // sweep deletes what Kubernetes made in the VPC, which would hold up the VPC's deletion.
 func (t *Teardown) sweep(ctx context.Context) (int, error) {
-	items, err := t.cluster.Network(ctx)
-	if awsapi.Denied(err) { // PlanDestroy has warned
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	return len(items), t.deleteItems(ctx, items)
-}
-
-func (t *Teardown) deleteItems(ctx context.Context, items []leftovers.Item) error {
-	for _, item := range items {
-		t.client.Log.Notef("Deleting %s", item)
-		if err := item.Delete(ctx); err != nil {
-			return err
+	var all []leftovers.Item
+	for _, find := range t.finders() {
+		items, err := find(ctx)
+		if err != nil && !awsapi.Denied(err) { // PlanDestroy has warned of a denial
+			return 0, err
 		}
+		all = append(all, items...)
 	}
-	return nil
+	return len(all), t.client.DeleteLeftovers(ctx, all)
 }
 
 func describeItems(items []leftovers.Item) (lines []string) {

@@ -13,8 +13,8 @@ import (
 type Settings struct {
 	AddressQuota int    // Elastic IPs in a region; default 5
 	EBSKey       string // the default key for EBS; default AWS's own
-	// VCPUQuotas are what Service Quotas reports, by quota code. They do not limit launches.
-	VCPUQuotas map[string]int
+	// Quotas are what Service Quotas reports, by quota code. They do not limit launches.
+	Quotas map[string]int
 	// MFADevice and MFACode, if set, are what it takes to assume a role.
 	MFADevice, MFACode string
 	// Issuer, if set, switches outbound identity federation on.

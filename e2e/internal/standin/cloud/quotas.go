@@ -1,30 +1,32 @@
 package cloud
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"kube-aws/e2e/internal/standin/wire"
 )
 
-// defaultVCPUQuota is more than any test launches.
-const defaultVCPUQuota = 100_000
+// defaultQuota is more than any test launches.
+const defaultQuota = 100_000
 
-// ServiceQuotas is the Service Quotas API, for EC2's quotas of vCPUs.
+// ServiceQuotas is the Service Quotas API, for EC2's quotas of vCPUs and the VPC's of network interfaces.
 func (c *Cloud) ServiceQuotas() wire.Service {
 	return wire.Service{Protocol: wire.JSON, Actions: map[string]wire.Handler{"GetServiceQuota": c.getServiceQuota}}
 }
 
 func (c *Cloud) getServiceQuota(r *wire.Request) (wire.Doc, error) {
 	code := r.Get("QuotaCode")
-	if r.Get("ServiceCode") != "ec2" || !strings.HasPrefix(code, "L-") {
+	service := cmp.Or(map[string]string{"L-DF5E4CA3": "vpc"}[code], "ec2")
+	if r.Get("ServiceCode") != service || !strings.HasPrefix(code, "L-") {
 		return nil, wire.Errorf("NoSuchResourceException", "The specified quota does not exist.")
 	}
-	value, set := c.Settings.VCPUQuotas[code]
+	value, set := c.Settings.Quotas[code]
 	if !set {
-		value = defaultVCPUQuota
+		value = defaultQuota
 	}
-	return wire.Doc{"Quota": wire.Doc{"ServiceCode": "ec2", "QuotaCode": code, "Value": value}}, nil
+	return wire.Doc{"Quota": wire.Doc{"ServiceCode": service, "QuotaCode": code, "Value": value}}, nil
 }
 
 // vcpusOf counts vCPUs from an instance type's size: 2 up to large, and 4 for each xlarge.

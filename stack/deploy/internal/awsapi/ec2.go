@@ -32,3 +32,34 @@ func AllEC2[In, Out, Item any](ctx context.Context,
 		token = next
 	}
 }
+
+// largestPage is the most results that EC2 returns at once.
+const largestPage int32 = 1000
+
+// NetworkInterfaces lists the region's network interfaces that pass the filters.
+func NetworkInterfaces(
+	ctx context.Context, client *ec2.Client, filters ...types.Filter,
+) ([]types.NetworkInterface, error) {
+	return AllEC2(ctx, client.DescribeNetworkInterfaces,
+		func(token *string) *ec2.DescribeNetworkInterfacesInput {
+			return &ec2.DescribeNetworkInterfacesInput{Filters: filters, MaxResults: new(largestPage), NextToken: token}
+		},
+		func(out *ec2.DescribeNetworkInterfacesOutput) ([]types.NetworkInterface, *string) {
+			return out.NetworkInterfaces, out.NextToken
+		})
+}
+
+// RunningInstances lists the region's pending and running instances that pass the filters.
+func RunningInstances(ctx context.Context, client *ec2.Client, filters ...types.Filter) ([]types.Instance, error) {
+	filters = append([]types.Filter{Filter("instance-state-name", "pending", "running")}, filters...)
+	return AllEC2(ctx, client.DescribeInstances,
+		func(token *string) *ec2.DescribeInstancesInput {
+			return &ec2.DescribeInstancesInput{Filters: filters, MaxResults: new(largestPage), NextToken: token}
+		},
+		func(out *ec2.DescribeInstancesOutput) (instances []types.Instance, next *string) {
+			for _, reservation := range out.Reservations {
+				instances = append(instances, reservation.Instances...)
+			}
+			return instances, out.NextToken
+		})
+}

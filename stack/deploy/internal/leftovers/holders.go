@@ -103,13 +103,7 @@ func (c Cluster) subnets(ctx context.Context) (found []occupant, err error) {
 
 // interfaces leaves out those of endpoints, which Holders names.
 func (c Cluster) interfaces(ctx context.Context) (found []occupant, err error) {
-	all, err := awsapi.AllEC2(ctx, ec2.NewFromConfig(c.Session.Config).DescribeNetworkInterfaces,
-		func(token *string) *ec2.DescribeNetworkInterfacesInput {
-			return &ec2.DescribeNetworkInterfacesInput{Filters: c.inVPC(), NextToken: token}
-		},
-		func(out *ec2.DescribeNetworkInterfacesOutput) ([]types.NetworkInterface, *string) {
-			return out.NetworkInterfaces, out.NextToken
-		})
+	all, err := awsapi.NetworkInterfaces(ctx, ec2.NewFromConfig(c.Session.Config), c.inVPC()...)
 	for _, eni := range all {
 		name, uses := aws.ToString(eni.Description), []string{aws.ToString(eni.SubnetId)}
 		if eni.Attachment != nil && eni.Attachment.InstanceId != nil {

@@ -22,12 +22,14 @@ type Cluster struct {
 	Session *awsapi.Session
 	Name    string
 	VPC     string
+	// Plugin is the pod network's.
+	Plugin string
 }
 
 // OfStack returns the Cluster of a stack, given its resources by logical id.
 func OfStack(session *awsapi.Session, meta *stack.Metadata, resources map[string]types.StackResourceSummary) Cluster {
 	vpc := cmp.Or(meta.ExistingVPC, aws.ToString(resources[stack.VPCResource].PhysicalResourceId))
-	return Cluster{Session: session, Name: meta.ClusterName, VPC: vpc}
+	return Cluster{Session: session, Name: meta.ClusterName, VPC: vpc, Plugin: meta.NetworkPlugin}
 }
 
 // Item is one thing that Kubernetes made.
@@ -64,11 +66,16 @@ func (c Cluster) Network(ctx context.Context) ([]Item, error) {
 
 // owns reports whether tags say that this cluster alone made a resource, and not through a stack.
 func (c Cluster) owns(tags map[string]string) bool {
+	return !c.isShared(tags) && (tags[clusterTag+c.Name] == "owned" || tags["elbv2.k8s.aws/cluster"] == c.Name)
+}
+
+// isShared reports whether tags give another cluster, or a stack, a claim to a resource.
+func (c Cluster) isShared(tags map[string]string) bool {
 	for key := range tags {
 		otherCluster := strings.HasPrefix(key, clusterTag) && key != clusterTag+c.Name
 		if otherCluster || strings.HasPrefix(key, "aws:cloudformation:") {
-			return false
+			return true
 		}
 	}
-	return tags[clusterTag+c.Name] == "owned" || tags["elbv2.k8s.aws/cluster"] == c.Name
+	return false
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
+	"kube-aws/core/shared/vpccni"
+	"kube-aws/stack"
 	"kube-aws/stack/deploy/internal/awsapi"
 	"kube-aws/stack/internal/inventory"
 )
@@ -16,7 +18,10 @@ const nvidiaGPU = "nvidia.com/gpu"
 
 // Machines returns the most that a node of each instance type can have. It leaves out a resource that it cannot tell,
 // such as the GPUs of a type that has some, since a device plugin may share each among several pods.
-func Machines(ctx context.Context, session *awsapi.Session, names []string) (map[string]inventory.Resources, error) {
+// With amazon-vpc, it also says how many pods a worker can run.
+func Machines(
+	ctx context.Context, session *awsapi.Session, meta *stack.Metadata, names []string,
+) (map[string]inventory.Resources, error) {
 	infos, err := describeInstanceTypes(ctx, ec2.NewFromConfig(session.Config), names)
 	if err != nil {
 		return nil, fmt.Errorf("could not read the sizes of the instance types: %w", err)
@@ -32,6 +37,10 @@ func Machines(ctx context.Context, session *awsapi.Session, names []string) (map
 		}
 		if info.GpuInfo == nil {
 			capacity[nvidiaGPU] = 0
+		}
+		if meta.AmazonVPC != nil && info.NetworkInfo != nil {
+			pods := meta.AmazonVPC.Settings().MaxPods(limitsOf(info), vpccni.WorkerHostPods)
+			capacity[inventory.Pods] = inventory.Quantity(pods)
 		}
 		machines[string(info.InstanceType)] = capacity
 	}

@@ -28,6 +28,10 @@ type Subject struct {
 	// Deployed and DeployedVPC are empty if there is no stack yet.
 	Deployed    Deployment
 	DeployedVPC string
+	// PhysicalIDs returns the ids of the stack's resources, by logical id. It is nil if there is no stack yet.
+	PhysicalIDs func(context.Context) (map[string]string, error)
+	// Nodes returns the ids of each group's instances, without those that are leaving. It too needs a stack.
+	Nodes func(context.Context) (map[string][]string, error)
 }
 
 // checker is what every check is given. Its methods are the checks, which run at the same time.
@@ -67,6 +71,7 @@ func Run(ctx context.Context, session *awsapi.Session, subject Subject) (problem
 		"the VPC's ranges and DNS servers": (*checker).existingVPC,
 		"the subnets":                      (*checker).subnets,
 		"the new subnets' ranges":          (*checker).freeRanges,
+		"the addresses for pods":           (*checker).podRoom,
 		"the VPC's endpoints":              (*checker).existingEndpoints,
 		"the endpoints' services":          (*checker).endpointServices,
 		"the quota of Elastic IPs":         (*checker).addressQuota,

@@ -4,18 +4,38 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 
 	"kube-aws/stack/deploy/internal/awsapi"
 )
 
 // defaultVPCQuota holds for an account that has not asked for more.
 const defaultVPCQuota = 5
+
+// quotaPatience bounds the wait for Service Quotas, which a closed network may not reach.
+const quotaPatience = 20 * time.Second
+
+// readQuota asks Service Quotas.
+func (c *checker) readQuota(ctx context.Context, service, code string) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, quotaPatience)
+	defer cancel()
+	request := &servicequotas.GetServiceQuotaInput{ServiceCode: &service, QuotaCode: &code}
+	out, err := servicequotas.NewFromConfig(c.session.Config).GetServiceQuota(ctx, request)
+	if err != nil {
+		return 0, err
+	} else if out.Quota == nil || out.Quota.Value == nil {
+		return 0, fmt.Errorf("AWS gives no value for the quota %s", code)
+	}
+	return int(*out.Quota.Value), nil
+}
 
 // addressQuota counts addresses from Amazon's pool alone: those that an account brought are not limited.
 func (c *checker) addressQuota(ctx context.Context) error {

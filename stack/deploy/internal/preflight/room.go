@@ -23,13 +23,11 @@ type Roll struct {
 	Sizes map[string]int
 	// Leaving lists each group's instances that are on their way out. What they use counts as free.
 	Leaving map[string][]string
-	// PhysicalIDs returns the ids of the stack's resources, by logical id.
-	PhysicalIDs func(context.Context) (map[string]string, error)
 }
 
 // Room reads what limits a roll's extra instances. A figure that cannot be read is a warning, and no limit.
 func Room(ctx context.Context, session *awsapi.Session, r Roll) (limits []plan.Limit, warnings []string, err error) {
-	var quotas, subnets []plan.Limit
+	var quotas, subnets, pods []plan.Limit
 	_, warnings, err = run(ctx, session, r.Subject, checks{
 		"that the batches fit the vCPU quota": func(c *checker, ctx context.Context) (err error) {
 			quotas, err = c.vcpuLimits(ctx, r)
@@ -39,8 +37,12 @@ func Room(ctx context.Context, session *awsapi.Session, r Roll) (limits []plan.L
 			subnets, err = c.subnetLimits(ctx, r)
 			return err
 		},
+		"that the batches fit the addresses for pods": func(c *checker, ctx context.Context) (err error) {
+			pods, err = c.podLimits(ctx)
+			return err
+		},
 	})
-	return slices.Concat(quotas, subnets), warnings, err
+	return slices.Concat(quotas, subnets, pods), warnings, err
 }
 
 // subnetsOf returns each group's subnets by name, sorted. A subnet that does not exist yet is "".

@@ -6,21 +6,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 
 	"kube-aws/stack"
 	"kube-aws/stack/deploy/internal/awsapi"
 	"kube-aws/stack/internal/cfn"
 	"kube-aws/stack/plan"
 )
-
-// quotaPatience bounds the wait for Service Quotas, which a closed network may not reach.
-const quotaPatience = 20 * time.Second
 
 // vcpuQuota is one of EC2's quotas. The zero value stands for a family that has none here.
 type vcpuQuota struct{ code, name string }
@@ -152,19 +147,12 @@ func (c *checker) vcpuLimits(ctx context.Context, r Roll) ([]plan.Limit, error) 
 func (c *checker) readQuotas(ctx context.Context, used map[vcpuQuota]int,
 	before, after map[vcpuQuota]map[string]float64,
 ) (limits []plan.Limit, err error) {
-	ctx, cancel := context.WithTimeout(ctx, quotaPatience)
-	defer cancel()
-	client := servicequotas.NewFromConfig(c.session.Config)
 	byCode := func(a, b vcpuQuota) int { return strings.Compare(a.code, b.code) }
 	for _, quota := range slices.SortedFunc(maps.Keys(after), byCode) {
-		request := &servicequotas.GetServiceQuotaInput{ServiceCode: new("ec2"), QuotaCode: &quota.code}
-		out, err := client.GetServiceQuota(ctx, request)
+		most, err := c.readQuota(ctx, "ec2", quota.code)
 		if err != nil {
 			return limits, err
-		} else if out.Quota == nil || out.Quota.Value == nil {
-			return limits, fmt.Errorf("AWS gives no value for the quota %s", quota.code)
 		}
-		most := int(*out.Quota.Value)
 		if used[quota] > most { // AWS evidently enforces another quota than it reports
 			c.warn("this account runs %d vCPUs of %s instances against a quota of %d, so batches are not fitted to it",
 				used[quota], quota.name, most)
@@ -181,17 +169,7 @@ func (c *checker) readQuotas(ctx context.Context, used map[vcpuQuota]int,
 
 // runningInstances lists the region's instances that count against a vCPU quota, whoever launched them.
 func runningInstances(ctx context.Context, client *ec2.Client) ([]types.Instance, error) {
-	filters := []types.Filter{awsapi.Filter("instance-state-name", "pending", "running")}
-	all, err := awsapi.AllEC2(ctx, client.DescribeInstances,
-		func(token *string) *ec2.DescribeInstancesInput {
-			return &ec2.DescribeInstancesInput{Filters: filters, MaxResults: new(int32(1000)), NextToken: token}
-		},
-		func(out *ec2.DescribeInstancesOutput) (instances []types.Instance, next *string) {
-			for _, reservation := range out.Reservations {
-				instances = append(instances, reservation.Instances...)
-			}
-			return instances, out.NextToken
-		})
+	all, err := awsapi.RunningInstances(ctx, client)
 	return slices.DeleteFunc(all, func(instance types.Instance) bool {
 		onHost := instance.Placement != nil && instance.Placement.Tenancy == types.TenancyHost
 		return onHost || instance.InstanceLifecycle == types.InstanceLifecycleTypeCapacityBlock
