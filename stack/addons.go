@@ -14,8 +14,6 @@ const (
 	AddonsResource = "Addons"
 	// AddonsGateResource is the logical id of the only resource that refers to the wait for them.
 	AddonsGateResource = "AddonsGate"
-	// AddonsWaitType is the type of the resource that waits for a controller to signal that they are applied.
-	AddonsWaitType = "AWS::CloudFormation::WaitCondition"
 )
 
 // Addons describes the manifests that controllers apply: kube-aws's own, and the user's.
@@ -24,6 +22,20 @@ type Addons struct {
 	Hash string `yaml:"Hash"`
 	// Wait is the logical id that a controller signals once they are applied.
 	Wait string `yaml:"Wait"`
+	// LastWait follows the pools. It exists only if some of the add-ons may need a worker, and Wait may then pass
+	// without those.
+	LastWait string `yaml:"LastWait,omitempty"`
+}
+
+// Waits lists the logical ids of their wait conditions.
+func (a *Addons) Waits() []string {
+	switch {
+	case a == nil:
+		return nil
+	case a.LastWait == "":
+		return []string{a.Wait}
+	}
+	return []string{a.Wait, a.LastWait}
 }
 
 // AddonsKey is where the add-ons with that hash are stored.

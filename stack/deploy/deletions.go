@@ -19,6 +19,9 @@ type Deletions struct {
 	Left []LeftObject `json:"left"`
 	// ApplyFails means that the controllers keep failing to apply the manifests, though the stack has accepted them.
 	ApplyFails bool `json:"-"`
+	// Unapplied then names the manifests that are not in, and NeedsWorker means that only a worker is missing.
+	Unapplied   []string `json:"-"`
+	NeedsWorker bool     `json:"-"`
 }
 
 // failureLife is how long a failure to apply counts. The controllers try again, and report again, within minutes.
@@ -36,7 +39,9 @@ type deletionsReport struct {
 	Pending []clusterText
 	Left    []struct{ Object, Why clusterText }
 	// FailedAt is in Unix seconds.
-	FailedAt int64
+	FailedAt    int64
+	Unapplied   []clusterText
+	NeedsWorker bool
 }
 
 // Deletions returns nil if the controllers have not reported on the stack's present add-ons.
@@ -58,6 +63,10 @@ func (s *Stack) Deletions(ctx context.Context) (*Deletions, error) {
 	}
 	deletions := &Deletions{Pending: []string{}, Left: []LeftObject{}}
 	deletions.ApplyFails = time.Since(unixTime(report.FailedAt)) < failureLife
+	deletions.NeedsWorker = deletions.ApplyFails && report.NeedsWorker
+	for _, name := range report.Unapplied {
+		deletions.Unapplied = append(deletions.Unapplied, string(name))
+	}
 	for _, object := range report.Pending {
 		deletions.Pending = append(deletions.Pending, string(object))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kube-aws/core/config/redact"
@@ -17,7 +18,9 @@ import (
 // The report's first line is that controller's instance id.
 func (o *Operation) brokenAddons(ctx context.Context, failure events.Failure) (lines []string) {
 	addons := o.client.local.Addons
-	waited := addons != nil && strings.HasPrefix(failure.Resource, addons.Wait)
+	waited := slices.ContainsFunc(addons.Waits(), func(id string) bool {
+		return strings.HasPrefix(failure.Resource, id)
+	})
 	if waited && !awstext.WaitWasAnswered(failure.Reason) {
 		return []string{"  No controller answered for the add-ons. " +
 			"On one of them, run: journalctl -u kube-aws-follow-addons"}

@@ -33,6 +33,7 @@ func compareAddons(p *Plan) (manifest.Asset, []diff.Departure) {
 	}
 	p.Files = append(p.Files, compareManifests(before, after)...)
 	sortFiles(p.Files)
+	p.Runs = dueRuns(before, after)
 
 	departures := diff.Departures(before, after, was != nil)
 	for _, d := range departures {

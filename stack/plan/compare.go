@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"kube-aws/stack"
+	"kube-aws/stack/internal/manifest"
 	"kube-aws/stack/plan/internal/diff"
 	"kube-aws/stack/plan/internal/guard"
 	"kube-aws/stack/plan/internal/machine"
@@ -160,7 +161,10 @@ func (p *Plan) fill(withNodes bool) {
 	p.Resources = changedResources(p.before, p.after, update.Outcomes)
 	compareGroups(p, update.Outcomes, compareFiles(p))
 	p.Access = widenings(p)
-	if !p.Create {
+	if p.Create {
+		asset, _ := p.after.Addons()
+		p.Runs = dueRuns(manifest.Asset{}, asset)
+	} else {
 		update.Addons, update.Departures = compareAddons(p)
 		compareStack(p)
 	}

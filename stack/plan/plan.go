@@ -23,6 +23,8 @@ type Plan struct {
 	Settings []Change `json:"settings"`
 	// Deletions are the Kubernetes objects that have left the manifests, and that controllers will delete.
 	Deletions []Object `json:"deletions,omitempty"`
+	// Runs are the hooks and Jobs that will run, in their order within each chart.
+	Runs []Run `json:"runs,omitempty"`
 	// Groups holds every group, changed or not, in the order in which they roll.
 	Groups []Group `json:"groups"`
 	// Stages lists, for an update of several change sets, the groups that get or lose nodes in each.

@@ -7,6 +7,7 @@ import (
 	"kube-aws/stack"
 	"kube-aws/stack/internal/cfn"
 	"kube-aws/stack/plan/internal/guard"
+	"kube-aws/stack/plan/internal/state"
 )
 
 // Later names the groups of the second change set, if the update has two.
@@ -108,14 +109,31 @@ func (s stager) whyNotHeld(g Group, trial *Plan) string {
 		return "an older kube-aws rendered this template, which can hold no group"
 	case !s.after.CanHold(described):
 		return "a patch sets its launch template's version"
-	case g.Role == stack.Controller && s.before.Credentials(running) != s.after.Credentials(described):
-		return "its credentials change, and the other groups' credentials depend on them"
-	case g.Role == stack.Controller && s.before.Meta.KubernetesVersion != s.after.Meta.KubernetesVersion:
-		return "the add-ons wait for its new Kubernetes version"
-	case g.Role == stack.Controller && s.before.Meta.AlertsWait == "" && s.after.Meta.AlertsWait != "":
-		return "the new alarms wait for measures, which its running nodes may be too old to send"
+	case g.Role == stack.Controller:
+		if why := s.whyControllersGoFirst(running, described); why != "" {
+			return why
+		}
 	}
 	return s.whyHoldFails(running, groupNamed(trial, g.Name))
+}
+
+func (s stager) whyControllersGoFirst(running, described stack.Group) string {
+	switch {
+	case s.before.Credentials(running) != s.after.Credentials(described):
+		return "its credentials change, and the other groups' credentials depend on them"
+	case s.before.Meta.KubernetesVersion != s.after.Meta.KubernetesVersion:
+		return "the add-ons wait for its new Kubernetes version"
+	case s.before.Meta.AlertsWait == "" && s.after.Meta.AlertsWait != "":
+		return "the new alarms wait for measures, which its running nodes may be too old to send"
+	case !appliesInSteps(s.before) && appliesInSteps(s.after):
+		return "the manifests are applied in steps, which its running nodes may be too old to take"
+	}
+	return ""
+}
+
+func appliesInSteps(side *state.Side) bool {
+	asset, _ := side.Addons()
+	return asset.Late || len(asset.Releases) > 0
 }
 
 func groupNamed(p *Plan, name string) Group {

@@ -14,6 +14,7 @@ import (
 	"kube-aws/stack/internal/overrides"
 	"kube-aws/stack/internal/policy"
 	"kube-aws/stack/internal/prerequisite"
+	"kube-aws/stack/internal/release"
 	"kube-aws/stack/internal/template"
 )
 
@@ -86,6 +87,9 @@ func (r *renderer) addAddons(builder *node.Builder, controllers group.Group) err
 	if err != nil {
 		return err
 	}
+	if asset, err = release.Arrange(asset, r.cluster.Kubernetes.Networking.Plugin == "none"); err != nil {
+		return err
+	}
 	if r.manifestWarnings, err = prerequisite.Check(r.cluster, asset); err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (r *renderer) addAddons(builder *node.Builder, controllers group.Group) err
 		r.files[stack.AddonsTree+file.Name] = []byte(file.Text)
 	}
 	r.files[stack.AddonsFile], err = asset.Encode()
-	r.hashes.Addons = stack.Hash(r.files[stack.AddonsFile])
+	r.hashes.Addons, r.hashes.LateAddons = stack.Hash(r.files[stack.AddonsFile]), asset.Late
 	return err
 }
 

@@ -30,6 +30,7 @@ func textSection(s *section, options Options) string {
 	t := &textPage{color: options.Color}
 	t.summary(s.rows)
 	t.list(accessList(&s.Plan))
+	t.list(runsList(&s.Plan))
 	t.list(lostList(&s.Plan))
 	t.resources(&s.Plan, options.Detail)
 	t.files(s.Files)

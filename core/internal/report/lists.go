@@ -6,7 +6,7 @@ import (
 	"kube-aws/stack/plan"
 )
 
-// list is a section of a plan that says what the cluster gains or loses.
+// list is a section of a plan that says what the cluster gains, loses or runs.
 type list struct {
 	title string
 	// style colours the kinds in text, and headings name the columns in Markdown.
@@ -32,6 +32,20 @@ func lostList(p *plan.Plan) list {
 	l := list{title: "Lost", style: red, headings: entry{"Kind", "What", "Loss"}}
 	for _, loss := range p.Lost {
 		l.entries = append(l.entries, entry{string(loss.Kind), loss.Subject, loss.Description})
+	}
+	return l
+}
+
+// runsList leaves out the objects, such as roles, that only serve a hook's Job.
+func runsList(p *plan.Plan) list {
+	l := list{title: "Hooks and Jobs", style: yellow, headings: entry{"When", "What", "Manifest"}}
+	for _, run := range p.Runs {
+		servesJob := !run.Awaited && slices.ContainsFunc(p.Runs, func(other plan.Run) bool {
+			return other.Awaited && other.Event == run.Event && other.Object.Manifest == run.Object.Manifest
+		})
+		if !servesJob {
+			l.entries = append(l.entries, entry{run.Event, run.Object.String(), run.Object.Manifest})
+		}
 	}
 	return l
 }

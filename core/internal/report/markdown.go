@@ -63,7 +63,7 @@ func markdownSummary(p *plan.Plan, rows []row) (blocks []string) {
 		}
 		blocks = append(blocks, tableRow(string(r.action), r.name, r.nodes, r.why))
 	}
-	return slices.Concat(blocks, markdownList(accessList(p)), markdownList(lostList(p)))
+	return slices.Concat(blocks, markdownList(accessList(p)), markdownList(runsList(p)), markdownList(lostList(p)))
 }
 
 func markdownList(l list) (blocks []string) {

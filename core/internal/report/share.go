@@ -69,6 +69,8 @@ func (s *sharing) addVerdicts() {
 		func(to *section) *[]plan.Refusal { return &to.Allowed })
 	spreadIdentical(s, ofPlan(func(p *plan.Plan) []plan.Widening { return p.Access }),
 		func(to *section) *[]plan.Widening { return &to.Access })
+	spreadIdentical(s, ofPlan(func(p *plan.Plan) []plan.Run { return p.Runs }),
+		func(to *section) *[]plan.Run { return &to.Runs })
 	spreadIdentical(s, ofPlan(func(p *plan.Plan) []plan.Loss { return p.Lost }),
 		func(to *section) *[]plan.Loss { return &to.Lost })
 }
@@ -77,7 +79,7 @@ func (s *sharing) addDetails(detail Detail) {
 	resources := ofPlan(func(p *plan.Plan) []plan.Resource {
 		return slices.DeleteFunc(slices.Clone(p.Resources), func(r plan.Resource) bool {
 			// The add-ons' wait condition has a different id in each cluster, and adds nothing to the add-ons' row.
-			return p.Create || r.Type == stack.AddonsWaitType || !worthListing(p, r, detail)
+			return p.Create || r.Type == stack.WaitType || !worthListing(p, r, detail)
 		})
 	})
 	spread(s, resources, resourceKey, func(to *section, same []plan.Resource) {

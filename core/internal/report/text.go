@@ -70,6 +70,7 @@ func textPlan(p *plan.Plan, options Options) string {
 	if !p.Refused() || options.Detail == Full {
 		t.list(accessList(p))
 	}
+	t.list(runsList(p))
 	t.list(lostList(p))
 	t.resources(p, options.Detail)
 	if options.Detail == Full {
@@ -164,7 +165,7 @@ func worthListing(p *plan.Plan, resource plan.Resource, detail Detail) bool {
 		return true
 	case p.Refused():
 		return resource.Protected && lost
-	case resource.Type == stack.AddonsWaitType && detail == Short:
+	case resource.Type == stack.WaitType && detail == Short:
 		return false // each change to the add-ons brings a new one
 	}
 	return lost || detail == Resources && !p.Create

@@ -13,6 +13,12 @@ import (
 // Asset is what controllers fetch. They apply its files in the order of their names.
 type Asset struct {
 	Files []File `json:"files"`
+	// Late means that some objects may apply only once pods run on workers.
+	Late     bool       `json:"late,omitempty"`
+	Releases []Release  `json:"releases,omitempty"`
+	Webhooks []Webhooks `json:"webhooks,omitempty"`
+	// AppRequests is a CEL condition for the requests that a webhook may block while its server starts.
+	AppRequests string `json:"appRequests,omitempty"`
 }
 
 // File is one manifest.
@@ -22,6 +28,11 @@ type File struct {
 	Source  string   `json:"source,omitempty"`
 	Objects []Object `json:"objects"`
 	Text    string   `json:"text"`
+	// Ordinary is Text without the hooks and Jobs, if it has any. A decoded asset lacks it.
+	Ordinary *string `json:"-"`
+	// Whole is set only while the asset is encoded. It then has the Text, and Text has only what is Ordinary, so that
+	// a controller of an earlier kube-aws applies no hook.
+	Whole string `json:"whole,omitempty"`
 	// Secrets are the values of its Secrets, which controllers mask in kubectl's errors.
 	Secrets []string `json:"secrets,omitempty"`
 }
@@ -38,6 +49,10 @@ type Object struct {
 	Keep bool `json:"keep,omitempty"`
 	// PodNetwork marks a DaemonSet that sets up the nodes' CNI.
 	PodNetwork bool `json:"podNetwork,omitempty"`
+	// Hook is the annotation helm.sh/hook, which lists the events of a hook.
+	Hook string `json:"hook,omitempty"`
+	// Transient marks a hook that is deleted once it has run.
+	Transient bool `json:"transient,omitempty"`
 	// Confidential marks a Secret that comes with its content.
 	Confidential bool `json:"-"`
 	// Node is the whole object. A decoded asset lacks it.
@@ -60,6 +75,12 @@ func IsManifest(name string) bool {
 
 // Encode returns the asset as it is uploaded.
 func (a Asset) Encode() ([]byte, error) {
+	a.Files = slices.Clone(a.Files)
+	for i, file := range a.Files {
+		if file.Ordinary != nil {
+			a.Files[i].Text, a.Files[i].Whole = *file.Ordinary, file.Text
+		}
+	}
 	data, err := json.Marshal(a)
 	return append(data, '\n'), err
 }
@@ -68,5 +89,10 @@ func (a Asset) Encode() ([]byte, error) {
 func Decode(data []byte) (Asset, error) {
 	var asset Asset
 	err := json.Unmarshal(data, &asset)
+	for i, file := range asset.Files {
+		if file.Whole != "" {
+			asset.Files[i].Text, asset.Files[i].Whole = file.Whole, ""
+		}
+	}
 	return asset, err
 }

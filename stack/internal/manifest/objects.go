@@ -100,6 +100,8 @@ func isList(o Object) bool {
 func marked(o Object) Object {
 	annotations := Field(o.Node, "metadata", "annotations")
 	o.Keep = Value(annotations, "helm.sh/resource-policy") == "keep" || Value(annotations, "kube-aws/keep") == "true"
+	o.Hook = Value(annotations, "helm.sh/hook")
+	o.Transient = o.IsReplaceable() && o.HasDeletePolicy("hook-succeeded")
 	o.Builtin = Value(o.Node, "metadata", "labels", "app.kubernetes.io/managed-by") == "kube-aws"
 	o.PodNetwork = o.Kind == "DaemonSet" && mountsCNIConfig(o.Node)
 	o.Confidential = o.Kind == "Secret" && len(Field(o.Node, "data").Content)+len(Field(o.Node, "stringData").Content) > 0

@@ -41,6 +41,7 @@ func (b *builder) addGroups() {
 			predecessor = append(predecessor, addonsApplied)
 		}
 	}
+	b.addLastWait()
 }
 
 func (b *builder) addGroup(g group.Group, described stack.Group, after []string) {

@@ -32,7 +32,7 @@ func describe(c *config.Cluster, groups []group.Group, hashes Hashes) *stack.Met
 		Subnets:           map[string]string{},
 		Pools:             map[string]string{},
 		BuiltinFiles:      hashes.BuiltinFiles,
-		Addons:            describeAddons(hashes.Addons, c.StackTags),
+		Addons:            describeAddons(hashes, c.StackTags, groups),
 		Settings:          map[string]map[string]string{},
 	}
 	meta.AssetBucket, meta.AssetPrefix = c.AssetLocation()

@@ -24,6 +24,8 @@ type Hashes struct {
 	Configs map[string]string
 	// Addons is the hash of the add-ons' asset.
 	Addons string
+	// LateAddons means that some of them may need a worker.
+	LateAddons bool
 	// BuiltinFiles is the digest of all that kube-aws itself gives nodes.
 	BuiltinFiles string
 }
@@ -42,11 +44,12 @@ type builder struct {
 	features feature.List
 	groups   []group.Group
 	meta     *stack.Metadata
+	hashes   Hashes
 }
 
 // Build returns a cluster's template.
 func Build(c *config.Cluster, features feature.List, hashes Hashes) (*Template, error) {
-	b := &builder{cluster: c, features: features, groups: group.All(c)}
+	b := &builder{cluster: c, features: features, groups: group.All(c), hashes: hashes}
 	b.meta = describe(c, b.groups, hashes)
 	for _, f := range features {
 		if f.Describe != nil {

@@ -19,17 +19,23 @@ type wait struct {
 	AWSCloudFormationCreationPolicy *policies.CreationPolicy `json:"-"`
 }
 
-func (*wait) AWSCloudFormationType() string { return stack.AddonsWaitType }
+func (*wait) AWSCloudFormationType() string { return stack.WaitType }
+
+func newWait(timeout time.Duration, after ...string) *wait {
+	return &wait{
+		AWSCloudFormationDependsOn: after,
+		AWSCloudFormationCreationPolicy: &policies.CreationPolicy{
+			ResourceSignal: &policies.ResourceSignal{Count: 1, Timeout: isoDuration(timeout)},
+		},
+	}
+}
 
 // AddWait adds a wait condition that follows the controllers, and a gate that follows the wait under a fixed id.
-func (b *builder) AddWait(id, gate, comment string) {
+func (b *builder) AddWait(id, gate, comment string) { b.addGatedWait(id, gate, waitTimeout, comment) }
+
+func (b *builder) addGatedWait(id, gate string, timeout time.Duration, comment string) {
 	controllers, _ := b.meta.Group(string(stack.Controller))
-	b.Add(id, comment, &wait{
-		AWSCloudFormationDependsOn: []string{controllers.Resource},
-		AWSCloudFormationCreationPolicy: &policies.CreationPolicy{
-			ResourceSignal: &policies.ResourceSignal{Count: 1, Timeout: isoDuration(waitTimeout)},
-		},
-	})
+	b.Add(id, comment, newWait(timeout, controllers.Resource))
 	// CloudFormation sometimes rejects a DependsOn that goes from one wait to the next (its coverage roadmap, 2220).
 	b.Add(gate, "This launches nothing. It changes with the wait.", &ec2.LaunchTemplate{
 		AWSCloudFormationMetadata: map[string]any{"After": fn.Ref(id)},

@@ -22,7 +22,7 @@ const (
 // back. planned means that the update's plan listed some.
 func NoteDeletions(ctx context.Context, r *session.Remote, s *deploy.Stack, planned bool) {
 	deletions, err := s.Deletions(ctx)
-	waits := deletions != nil && len(deletions.Pending) > 0 && len(s.Held()) == 0
+	waits := deletions != nil && len(deletions.Pending) > 0 && len(s.Held()) == 0 && !deletions.NeedsWorker
 	if waits {
 		r.Session.Notef("Waiting for the controllers to deal with %s that the manifests no longer have.",
 			words.Count(len(deletions.Pending), "object"))
@@ -31,6 +31,8 @@ func NoteDeletions(ctx context.Context, r *session.Remote, s *deploy.Stack, plan
 	switch {
 	case err != nil:
 		r.Session.Warnf("could not tell whether objects await deletion, so check `kube-aws status`: %v", err)
+	case deletions != nil && deletions.NeedsWorker:
+		r.Session.Warn(whyUnapplied(deletions))
 	case deletions != nil:
 		notePending(r.Session, s, deletions.Pending)
 		if planned || waits {
@@ -39,6 +41,17 @@ func NoteDeletions(ctx context.Context, r *session.Remote, s *deploy.Stack, plan
 	case planned:
 		r.Session.Note("The controllers delete the objects that the plan listed once every group is updated.")
 	}
+}
+
+func whyUnapplied(d *deploy.Deletions) string {
+	names := words.Some(d.Unapplied, namedObjects)
+	switch {
+	case d.NeedsWorker:
+		return "The cluster has no worker, and the controllers cannot finish applying " + names + " until it has one."
+	case len(d.Unapplied) > 0:
+		return "The controllers keep failing to apply " + names + "."
+	}
+	return "The controllers keep failing to apply the deployed add-ons."
 }
 
 func notePending(s *session.Session, deployed *deploy.Stack, pending []string) {
@@ -65,7 +78,7 @@ func (r statusReader) addDeletions(ctx context.Context) error {
 		r.remote.Session.Warn(err.Error())
 	}
 	if deletions != nil && deletions.ApplyFails && r.deployed.CheckUpdatable() == nil {
-		r.status.problem(condition.AddonsNotApplied, "The controllers keep failing to apply the deployed add-ons.")
+		r.status.problem(condition.AddonsNotApplied, "%s", whyUnapplied(deletions))
 	}
 	if deletions == nil || len(deletions.Pending)+len(deletions.Left) == 0 {
 		return nil

@@ -23,8 +23,8 @@ func (f *Fleet) RefuseAddons(text string) {
 
 // addons is a stack's order to its controllers, and the asset that it names.
 type addons struct {
-	Hash, Wait string
-	Files      []struct{ Name, Source string }
+	Hash, Wait, LastWait string
+	Files                []struct{ Name, Source string }
 }
 
 var controllerConfig = regexp.MustCompile(`s3:/((/[^"]+)/nodes/controller/[^"]+)`)
@@ -75,7 +75,7 @@ func (f *Fleet) answerForAddons(ctx context.Context, instance cloud.Instance, lo
 	f.mu.Lock()
 	refusal := f.refusal
 	f.mu.Unlock()
-	if err != nil || order.Wait != logicalID || refusal == Silent {
+	if err != nil || order.Wait != logicalID && order.LastWait != logicalID || refusal == Silent {
 		return err
 	}
 	if refusal == "" {

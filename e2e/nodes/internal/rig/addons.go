@@ -5,6 +5,7 @@ package rig
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -28,8 +29,13 @@ type Applied struct {
 	// Blocks, if set, reports whether admission refuses a write to any object but a webhook or a policy.
 	Blocks func() bool
 	// Pods are listed by the label selector that finds them.
-	Pods   map[string][]*Object
-	Record *Record
+	Pods map[string][]*Object
+	// Logs are those of pods, and Served lists the Services that have a ready pod. Both go by name.
+	Logs   map[string]string
+	Served []string
+	// History has an entry such as "+Job migrate" for each object that was created, and "-Job migrate" for each deletion.
+	History []string
+	Record  *Record
 
 	c       *Cluster
 	created int
@@ -63,8 +69,10 @@ type ObjectMeta struct {
 
 // Webhook is one of a webhook configuration's.
 type Webhook struct {
-	Name          string `json:"name"`
-	FailurePolicy string `json:"failurePolicy,omitempty" yaml:"failurePolicy"`
+	Name          string              `json:"name"`
+	FailurePolicy string              `json:"failurePolicy,omitempty" yaml:"failurePolicy"`
+	Client        map[string]any      `json:"clientConfig,omitempty" yaml:"clientConfig"`
+	Conditions    []map[string]string `json:"matchConditions,omitempty" yaml:"matchConditions"`
 }
 
 // Record is the ConfigMap kube-aws-addons.
@@ -78,10 +86,15 @@ type Record struct {
 // FakeKubectl gives controllers a kubectl that applies, gets, patches and deletes.
 func (c *Cluster) FakeKubectl(controllers ...*Node) *Applied {
 	a := &Applied{Objects: map[string]*Object{}, Refusals: map[string]string{}, Pods: map[string][]*Object{}, c: c}
+	a.Logs = map[string]string{}
 	const configMaps = "/api/v1/namespaces/kube-system/configmaps"
 	c.Kubernetes.Routes.Handle("POST "+configMaps, adminOnly(a.serveRecord))
 	c.Kubernetes.Routes.Handle(configMaps+"/kube-aws-addons", adminOnly(a.serveRecord))
 	c.Kubernetes.Routes.Handle("GET /api/v1/namespaces/{namespace}/pods", adminOnly(a.servePods))
+	c.Kubernetes.Routes.Handle("GET /api/v1/namespaces/{namespace}/pods/{name}/log", adminOnly(a.serveLog))
+	c.Kubernetes.Routes.Handle("GET /api/v1/namespaces/{namespace}/events", adminOnly(list(new([]json.RawMessage))))
+	c.Kubernetes.Routes.Handle("GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices",
+		adminOnly(a.serveEndpoints))
 	for _, n := range controllers {
 		n.Fake("kubectl", a.kubectl)
 	}
@@ -95,7 +108,13 @@ func (c *Cluster) StartAddonsUpdate() {
 	earlier := c.addonWaits.Load()
 	_, err := c.Ask("update stack --yes --skip-wait --allow data-loss --allow second-network")
 	c.check(err)
-	c.Await("the wait for the add-ons", func() bool { return c.addonWaits.Load() > earlier })
+	c.AwaitWaits(earlier + 1)
+}
+
+// AwaitWaits returns once that many wait conditions in all have been left to the scripts.
+func (c *Cluster) AwaitWaits(count int64) {
+	c.t.Helper()
+	c.Await("the wait for the add-ons", func() bool { return c.addonWaits.Load() >= count })
 }
 
 // WriteInput puts a file in the cluster's folder, or removes it if the content is empty.
@@ -131,6 +150,16 @@ func (a *Applied) serveRecord(w http.ResponseWriter, r *http.Request) {
 
 func (a *Applied) servePods(w http.ResponseWriter, r *http.Request) {
 	reply(w, map[string][]*Object{"items": append([]*Object{}, a.Pods[r.FormValue("labelSelector")]...)})
+}
+
+func (a *Applied) serveLog(w http.ResponseWriter, r *http.Request) {
+	_, _ = io.WriteString(w, a.Logs[r.PathValue("name")]) // the script has gone
+}
+
+func (a *Applied) serveEndpoints(w http.ResponseWriter, r *http.Request) {
+	_, service, _ := strings.Cut(r.FormValue("labelSelector"), "=")
+	const format = `{"items": [{"endpoints": [{"conditions": {"ready": %t}}]}]}`
+	reply(w, json.RawMessage(fmt.Sprintf(format, slices.Contains(a.Served, service))))
 }
 
 func (a *Applied) isBlocked() bool { return a.Blocks != nil && a.Blocks() }
@@ -170,6 +199,7 @@ func (a *Applied) store(object *Object) {
 	meta, old := &object.Metadata, a.Objects[object.key()]
 	if a.Objects[object.key()] = object; old == nil {
 		a.created++
+		a.History = append(a.History, "+"+object.key())
 		meta.UID, meta.Created = "uid-"+strconv.Itoa(a.created), a.c.now
 		return
 	}
@@ -180,7 +210,7 @@ func (a *Applied) store(object *Object) {
 		object.label(configLabel, config)
 	}
 	if meta.Managers != nil {
-		object.Webhooks = old.Webhooks
+		object.Webhooks, meta.Managers = old.Webhooks, append(meta.Managers[:1:1], map[string]string{"manager": "kube-aws"})
 	}
 }
 
@@ -206,6 +236,7 @@ func (a *Applied) remove(key string) {
 	if delete(a.Objects, key); gone == nil {
 		return
 	}
+	a.History = append(a.History, "-"+key)
 	for dependent, object := range a.Objects {
 		if slices.ContainsFunc(object.Metadata.Owners, hasUID(gone.Metadata.UID)) {
 			a.remove(dependent)

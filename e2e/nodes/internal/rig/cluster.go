@@ -43,6 +43,8 @@ type Options struct {
 	Version, Mirror string
 	// Booting names a group whose instances leave it to the test to signal. The stack stays in creation until it does.
 	Booting string
+	// Manifest is one of the user's. The stack then stays in creation until the scripts have answered for the add-ons.
+	Manifest string
 }
 
 const configFormat = `clusterName: %s
@@ -82,7 +84,7 @@ type Cluster struct {
 	nodes    map[string]*Node
 	// asked receives a value whenever kube-aws has called AWS.
 	asked chan struct{}
-	// addonWaits counts the updates that have come to wait for their add-ons.
+	// addonWaits counts the waits that were left to the scripts.
 	addonWaits atomic.Int64
 }
 
@@ -95,6 +97,7 @@ func New(t *testing.T, options Options) *Cluster {
 	}
 	c.Kubernetes, c.Etcd = newKubernetes(c), &Etcd{c: c}
 	launcher := &launcher{c: c, booting: options.Booting, booted: make(chan struct{}, 1)}
+	launcher.leavesWaits = options.Manifest != ""
 	c.AWS = standin.New(standin.Options{Launcher: launcher})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.AWS.ServeHTTP(w, r)
@@ -108,6 +111,10 @@ func New(t *testing.T, options Options) *Cluster {
 	})
 	c.AWS.AddBucket(OwnBucket, "", "")
 	c.render(options.config())
+	if options.Manifest != "" {
+		c.WriteInput("overrides/manifests/team.yaml", options.Manifest)
+		c.check((<-c.startKubeAWS("render stack")).err)
+	}
 	select {
 	case <-launcher.booted:
 	case up := <-c.startKubeAWS("up --yes"):
@@ -251,9 +258,10 @@ func poke(channel chan struct{}) {
 
 // launcher signals for instances and does nothing else, so that all the rest is the scripts' work.
 type launcher struct {
-	c       *Cluster
-	booting string
-	booted  chan struct{}
+	c           *Cluster
+	booting     string
+	booted      chan struct{}
+	leavesWaits bool
 }
 
 func (l *launcher) Launch(ctx context.Context, instance standin.Instance) error {
@@ -269,8 +277,9 @@ func (l *launcher) Launch(ctx context.Context, instance standin.Instance) error 
 
 // Awaited signals that the add-ons are applied while the stack is created. In an update, that is left to the scripts.
 func (l *launcher) Awaited(ctx context.Context, stack, logicalID string) error {
-	if l.c.AWS.StackStatus(stack) != "CREATE_IN_PROGRESS" {
+	if l.leavesWaits || l.c.AWS.StackStatus(stack) != "CREATE_IN_PROGRESS" {
 		l.c.addonWaits.Add(1)
+		poke(l.booted)
 		return nil
 	}
 	return l.signal(ctx, stack, logicalID, "rig")

@@ -82,17 +82,36 @@ func (a *Applied) withManifests(command Command) (string, error) {
 	case command.Has("--field-manager " + leavingManager):
 		a.relax(objects)
 		return "", nil
+	case command.Has("--field-manager " + startingManager):
+		a.narrow(objects)
+		return "", nil
 	}
 	target := a
 	if command.Has("--dry-run=server") {
 		target = new(*a)
-		target.Objects = maps.Clone(a.Objects)
+		target.Objects, target.History = maps.Clone(a.Objects), nil
 	}
 	applied, err := target.Put(text)
 	return printed(command, applied), err
 }
 
-const leavingManager = "kube-aws-leaving"
+const leavingManager, startingManager = "kube-aws-leaving", "kube-aws-starting"
+
+// narrow creates configurations for the third field manager. If it applies no webhooks, it gives up its conditions.
+func (a *Applied) narrow(configurations []*Object) {
+	for _, next := range configurations {
+		if next.Webhooks != nil {
+			a.store(next)
+			next.Metadata.Managers = []map[string]string{{"manager": startingManager}}
+			continue
+		}
+		live := a.Objects[next.key()]
+		live.Metadata.Managers = nil
+		for i := range live.Webhooks {
+			live.Webhooks[i].Conditions = nil
+		}
+	}
+}
 
 // relax applies the second field manager's webhooks. If it has none, it has given up its fields.
 func (a *Applied) relax(configurations []*Object) {

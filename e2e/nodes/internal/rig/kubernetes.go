@@ -208,7 +208,7 @@ func (k *Kubernetes) getNodes(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// listNodes takes a selector that is one label's name.
+// listNodes takes a selector that is one label's name, or that name after a !.
 func (k *Kubernetes) listNodes(w http.ResponseWriter, r *http.Request) {
 	type row struct {
 		Cells []string `json:"cells"`
@@ -216,7 +216,8 @@ func (k *Kubernetes) listNodes(w http.ResponseWriter, r *http.Request) {
 	nodes, rows := []*KubeNode{}, []row{}
 	for _, name := range slices.Sorted(maps.Keys(k.Nodes)) {
 		node, selector := k.Nodes[name], r.FormValue("labelSelector")
-		if _, selected := node.Labels[selector]; selected || selector == "" {
+		label, negated := strings.CutPrefix(selector, "!")
+		if _, has := node.Labels[label]; has != negated || selector == "" {
 			status := map[bool]string{true: "Ready", false: "NotReady"}[node.Status.Is("Ready")]
 			if node.Spec.Unschedulable {
 				status += ",SchedulingDisabled"

@@ -44,8 +44,8 @@ const (
 	KeptUnrecorded
 )
 
-// Departures leaves out objects that are annotated to be kept. If recorded is false, the running controllers
-// kept no list of what they applied, and know only labelled objects as theirs.
+// Departures leaves out objects that are annotated to be kept, and hooks that are gone already. If recorded is false,
+// the running controllers kept no list of what they applied, and know only labelled objects as theirs.
 func Departures(before, after manifest.Asset, recorded bool) []Departure {
 	seen := map[Object]bool{}
 	for _, file := range after.Files {
@@ -63,9 +63,9 @@ func Departures(before, after manifest.Asset, recorded bool) []Departure {
 			}
 			seen[d.Object], d.Manifest = true, stack.AddonsTree+file.Name
 			switch {
-			case object.Keep:
+			case object.Keep, object.Transient:
 				continue
-			case holdsData(d.Object):
+			case object.HoldsData():
 				d.Fate = KeptForItsData
 			case !recorded && !object.Builtin:
 				d.Fate = KeptUnrecorded
@@ -93,14 +93,4 @@ func isClusterWide(id Object) bool {
 		return true
 	}
 	return strings.HasPrefix(id.Kind, "Cluster") && id.Kind != "Cluster" || id.Group == "admissionregistration.k8s.io"
-}
-
-func holdsData(id Object) bool {
-	switch id.Kind {
-	case "Namespace", "PersistentVolume", "PersistentVolumeClaim":
-		return id.Group == ""
-	case "CustomResourceDefinition":
-		return id.Group == "apiextensions.k8s.io"
-	}
-	return false
 }

@@ -83,18 +83,23 @@ var addons = feature{
 	},
 }
 
-// addonsObstacle checks the Metadata from which controllers learn of the add-ons, and the resource that they signal.
+// addonsObstacle checks the Metadata from which controllers learn of the add-ons, and the resources that they signal.
 func addonsObstacle(c *model.Cluster) model.Obstacle {
 	const id = stack.AddonsResource
-	wait, metadata := c.Meta.Addons.Wait, c.Template.Resources[id].Attributes["Metadata"]
+	wait, lastWait := c.Meta.Addons.Wait, c.Meta.Addons.LastWait
+	metadata := c.Template.Resources[id].Attributes["Metadata"]
 	for _, field := range []struct{ name, value string }{
 		{"Hash", c.Meta.Addons.Hash}, {"Wait", wait}, {"Kubernetes", c.Meta.KubernetesVersion},
+		{"LastWait", lastWait},
 	} {
-		if cfn.At(metadata, field.name) != field.value {
+		if field.value != "" && cfn.At(metadata, field.name) != field.value {
 			return because(id, "the Metadata of %s needs %s: %s", id, field.name, field.value)
 		}
 	}
-	return waitObstacle(c, wait)
+	if obstacle := waitObstacle(c, wait); obstacle != (model.Obstacle{}) || lastWait == "" {
+		return obstacle
+	}
+	return waitObstacle(c, lastWait)
 }
 
 func waitObstacle(c *model.Cluster, wait string) model.Obstacle {

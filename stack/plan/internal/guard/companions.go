@@ -10,6 +10,8 @@ import (
 	"kube-aws/stack/plan/internal/diff"
 )
 
+const manifestsChange = "a change to the manifests"
+
 // step is a part of an update that a rollback cannot undo.
 type step struct {
 	// first is the resource with which the step begins. What that waits for can fail only before the step.
@@ -42,8 +44,8 @@ func (r *review) companions(s step) (found []string) {
 			found = append(found, "the wait for the alarms' first measures")
 		case !r.isAddonsWait(id):
 			found = append(found, describeChange(id, o.Action != diff.Create))
-		case r.addonsChange():
-			found = append(found, "a change to the manifests")
+		case r.addonsChange() && !slices.Contains(found, manifestsChange):
+			found = append(found, manifestsChange)
 		}
 	}
 	if !maps.Equal(r.Before.Meta.StackTags, r.After.Meta.StackTags) {
@@ -65,7 +67,7 @@ func (r *review) addonsChange() bool {
 }
 
 func (r *review) isAddonsWait(id string) bool {
-	return r.After.Meta.Addons != nil && r.After.Meta.Addons.Wait == id
+	return slices.Contains(r.After.Meta.Addons.Waits(), id)
 }
 
 // ofGroups returns a test for the groups of these roles, and their launch templates.

@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (r *Reader) Read(asset manifest.Asset) *Set {
 	set := newSet()
 	withDefinitions := filesWithRepeatedDefinitions(asset)
 	for _, file := range asset.Files {
-		for text := range documentsIn(file.Text) {
+		for text := range manifest.DocumentsIn(file.Text) {
 			// Definitions are most of a chart's bytes, and matter only if there are two copies.
 			if isDefinition(text) && !withDefinitions[file.Name] {
 				continue
@@ -68,23 +67,6 @@ func filesWithRepeatedDefinitions(asset manifest.Asset) map[string]bool {
 	return files
 }
 
-// documentsIn cuts a text before each line that starts a YAML document.
-func documentsIn(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		start, end := 0, 0
-		for line := range strings.Lines(text) {
-			if rest, marked := strings.CutPrefix(line, "---"); marked && (rest == "" || rest[0] <= ' ') {
-				if !yield(text[start:end]) {
-					return
-				}
-				start = end
-			}
-			end += len(line)
-		}
-		yield(text[start:])
-	}
-}
-
 func (r *Reader) document(text string) document {
 	read, known := r.parsed[text]
 	if known {
@@ -97,7 +79,10 @@ func (r *Reader) document(text string) document {
 		objects, err := manifest.Objects(root)
 		read.flawed = read.flawed || err != nil
 		for _, listed := range objects {
-			read.add(listed)
+			// Of the hooks, only those that stay in the cluster bear on other objects.
+			if listed.Hook == "" || !listed.NeverRuns() && !listed.Transient && !listed.Ends() {
+				read.add(listed)
+			}
 		}
 	}
 	if r.parsed == nil {
@@ -109,7 +94,7 @@ func (r *Reader) document(text string) document {
 
 func (d *document) add(listed manifest.Object) {
 	tree := listed.Node
-	o := Object{ID: diff.Identify(listed), Builtin: listed.Builtin, tree: tree}
+	o := Object{ID: diff.Identify(listed), Builtin: listed.Builtin, hook: listed.Hook != "", tree: tree}
 	var head struct{ Metadata metadata }
 	if tree.Decode(&head) != nil {
 		d.flawed = true

@@ -43,6 +43,7 @@ type Object struct {
 	Kept bool
 
 	metadata
+	hook bool
 	tree *yaml.Node
 	// body is a pointer to the type that bodies has for its kind, or nil.
 	body any
@@ -73,7 +74,11 @@ type Set struct {
 func newSet() *Set { return &Set{Flawed: map[string]string{}, byID: map[ID]*Object{}} }
 
 func (s *Set) add(o *Object) {
-	if earlier := s.byID[o.ID]; earlier != nil {
+	switch earlier := s.byID[o.ID]; {
+	case earlier == nil, earlier.hook:
+	case o.hook:
+		return // a chart may make an object early for its hooks, and again as an ordinary one
+	default:
 		s.overwritten = append(s.overwritten, earlier)
 	}
 	s.all, s.byID[o.ID] = append(s.all, o), o

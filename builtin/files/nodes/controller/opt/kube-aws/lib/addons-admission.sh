@@ -15,12 +15,10 @@ remove_failed_admission() {
 # restore_earlier_admission applies those that the failed update may have changed. A whole apply could spend all its
 # time on an unreachable webhook before it came to them.
 restore_earlier_admission() {
-  local files name
-  mapfile -t files < <(query '.files[] | select(any(.objects[]; is_admission)) | .name' <"$work/asset")
+  local files
+  mapfile -t files < <(query '.files[] | select(any(.objects[]; is_admission)) | .name' <"$work/index")
   compare entries >"$work/entries" || return
-  for name in "${files[@]}"; do
-    run_masked "$work" kubectl create --dry-run=client --validate=false --output json --filename "$work/manifests/$name"
-  done | query 'items | select(is_admission and ([as_entry] | among($entries[0]) != []))' \
+  objects_in "${files[@]}" | query 'select(is_admission and ([as_entry] | among($entries[0]) != []))' \
     --slurpfile entries "$work/entries" >"$work/admission.json"
   [[ ! -s $work/admission.json ]] || apply --filename "$work/admission.json" >/dev/null
 }
@@ -40,7 +38,7 @@ undo_admission() {
 relax_leaving_webhooks() {
   local manager=kube-aws-leaving
   compare 'entries | without($wanted) | map(select(.cause == "update"))' >"$work/leaving" &&
-    kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations --show-managed-fields --output json |
+    live_webhooks |
     query '.items[] | {apiVersion, kind, metadata: {name: .metadata.name}} +
       if ([as_entry] | among($leaving[0]) != []) and (asks_to_be_kept | not) then
         {webhooks: [.webhooks[]? | {name, failurePolicy: "Ignore"}]}

@@ -1,9 +1,13 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; the caller sets hash and wait_status
-# Applies the add-ons that the stack asks for. It deletes nothing: addons-prune.sh does that later.
+# Applies the add-ons that the stack asks for. What has left them stays until addons-prune.sh deletes it.
 source /opt/kube-aws/lib/hide-secrets.sh
 source /opt/kube-aws/lib/etcd-id.sh
+source /opt/kube-aws/lib/addons-asset.sh
 source /opt/kube-aws/lib/addons-admission.sh
+source /opt/kube-aws/lib/addons-webhooks.sh
 source /opt/kube-aws/lib/addons-config.sh
+source /opt/kube-aws/lib/addons-files.sh
+source /opt/kube-aws/lib/addons-runs.sh
 
 export KUBECONFIG=/etc/kubernetes/addon-manager.kubeconfig KUBECACHEDIR=/run/kube-aws/kubectl
 work=/run/kube-aws/${0##*/}
@@ -22,7 +26,7 @@ look_up() {
 
 # compare FILTER JQ_ARGUMENT... queries the record, with the manifests' objects in $wanted.
 compare() {
-  query "[\$asset[0].files[].objects[]] as \$wanted | $1" --slurpfile asset "$work/asset" "${@:2}" <<<"$record"
+  query "[\$asset[0].files[].objects[]] as \$wanted | $1" --slurpfile asset "$work/index" "${@:2}" <<<"$record"
 }
 
 # amend FILTER JQ_ARGUMENT... changes only this script's copy of the record, which the next write stores.
@@ -31,21 +35,10 @@ amend() {
   amended=$(compare "$@") && record=$amended
 }
 
-# unpack lays the manifests out in $work/manifests, with any that the node has itself on top.
-unpack() {
-  local name text
-  if [[ ! -f $work/asset || $(sha256sum <"$work/asset") != "$hash "* ]]; then
-    if ! s3_get "addons/$hash.json" >"$work/asset" || [[ $(sha256sum <"$work/asset") != "$hash "* ]]; then
-      log "cannot fetch addons/$hash.json from S3"
-      return 1
-    fi
-  fi
-  rm -rf "$work/manifests"
-  while IFS= read -r name && read -r text; do
-    name=$work/manifests/$name
-    mkdir -p "${name%/*}" && base64 --decode <<<"$text" >"$name" || return
-  done < <(jq -r '.files[] | .name, (.text | @base64)' "$work/asset")
-  [[ ! -d /etc/kubernetes/addons ]] || cp -RL /etc/kubernetes/addons/. "$work/manifests"
+# note_fault LIST MANIFEST TEXT adds to a list in which each line is "MANIFEST<tab>TEXT". The text may have more lines.
+note_fault() {
+  query 'first(.files[] | select(.name == $name) | origin) as $origin | $text | split("\n") | map(select(. != ""))
+    | "\($origin): \(.[0])", "  \(.[1:][])" | "\($name)\t\(.)"' --arg name "$2" --arg text "$3" <"$work/index" >>"$1"
 }
 
 # labelled_objects starts the record in a cluster that has none yet. Only kube-aws's own objects have the label.
@@ -61,58 +54,55 @@ labelled_objects() {
 is_forward() { [[ $wait_status != CREATE_COMPLETE ]]; }
 
 revise_record() {
-  local etcd forward=false
+  local etcd adopted forward=false
   etcd=$(etcd_cluster_id) || { log 'no member of etcd answers' && return 1; }
   ! is_forward || forward=true
   if [[ -n $(recorded objects) ]]; then echo null; else labelled_objects; fi >"$work/labelled" || return
-  amend 'edit_entries($labelled[0] // .) | revise($wanted; $hash; $forward; $etcd; $now)' \
+  adopted=$(adopted_releases) && clear_litter "$forward" || return
+  amend 'edit_entries($labelled[0] // .) | revise_runs($asset[0]; $forward; $adopted)
+    | revise($wanted; $hash; $forward; $etcd; $now)' \
     --slurpfile labelled "$work/labelled" --arg hash "$hash" --argjson forward "$forward" --arg etcd "$etcd" \
-    --argjson now "$(date +%s)"
+    --argjson adopted "$adopted" --argjson now "$(date +%s)"
 }
 
 # publish tells kube-aws which objects have yet to be deleted, and which are left in the cluster. With failed_at set,
-# it also tells when the add-ons last failed to apply.
+# it also tells when the add-ons last failed to apply, which manifests are not in, and whether that is for want of a
+# worker.
 publish() {
   compare '{hash: $hash, pending: (entries | without($wanted) | map(select(.cause != "restore") | display_name)),
-    left: (left | map({object: display_name, why})), failedAt: $failed}' \
-    --arg hash "$hash" --argjson failed "${failed_at:-null}" >"$work/departures" &&
+    left: (left | map({object: display_name, why})), failedAt: $failed}
+    + if $failed then {unapplied: outstanding($asset[0]), needsWorker: $worker} else {} end' --arg hash "$hash" \
+    --argjson failed "${failed_at:-null}" --argjson worker "${needs_worker:-false}" >"$work/departures" &&
     retry 20 s3_put "health/${STACK_ID##*/}-addons.json" "$work/departures" && return
   log 'cannot report what is deleted'
 }
 
-# A pod gets its role only as it is created, and API servers take a moment to pick up the policy.
-# The lock outlasts one apply but not two, so it is extended for the next.
-apply_pod_roles() {
-  [[ -f $work/manifests/01-pod-roles.yaml ]] || return 0
-  apply --filename "$work/manifests/01-pod-roles.yaml" >&2 && sleep 5 && lock
-}
-
-# create_namespaces uses a field manager of its own, so that a namespace keeps what an earlier manifest gave it.
-create_namespaces() {
-  local file=$work/manifests/00-missing-namespaces.yaml
-  [[ -f $file ]] || return 0
-  apply --field-manager kube-aws-namespaces --filename "$file" >/dev/null && rm "$file"
-}
-
 apply_under_lock() {
-  relax_leaving_webhooks && note_configs && create_namespaces && apply_pod_roles || return
-  apply --recursive --filename "$work/manifests" >/dev/null && each_needed_workload follow_config || return
-  await_admission
+  local status=0
+  hold_files || return
+  apply_files || status=1
+  # Hooks need their namespaces and their pods' roles, but another manifest's error must not stop them.
+  has_progress '.files != []' && advance_releases && ((status == 0)) || return
   publish
-  write_record 'del(.data.until) | .data.applied = $hash' --arg hash "$hash"
+  write_record 'del(.data.until, .data.progress) | .data.applied = $hash' --arg hash "$hash"
 }
 
 claim_and_apply() {
   undo_admission
-  revise_record && amend 'del(.data.applied)' && lock || return
+  revise_record && amend 'begin_progress($hash)' --arg hash "$hash" && lock || return
   apply_under_lock && return
   unlock
   return 1
 }
 
-# converge applies what unpack has laid out. It writes any errors to $work/errors.
+# converge makes one pass over what unpack has laid out, and fails unless all is done. It writes kubectl's errors to
+# $work/errors, the hooks that have failed to $work/failures, and what else it waits for to $work/holdups.
+# shellcheck disable=SC2034 # addons-patience.sh reads hook_runs
 converge() {
   local status=0
+  hook_runs=false
+  : >"$work/failures"
+  : >"$work/holdups"
   claim_and_apply 2>"$work/errors" || status=$?
   cat "$work/errors" >&2
   ((status == 0)) && log "applied the add-ons ${hash:0:12}"

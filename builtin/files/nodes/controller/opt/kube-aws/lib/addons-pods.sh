@@ -53,11 +53,11 @@ judge_workload() {
   [[ $fault != wait ]] || undecided=true
   [[ -n $fault && $fault != wait ]] || return 0
   query 'def files_with($entries): $asset[0].files | reverse[] | select(.objects | among($entries) != []);
-    def line($text): "\(.name)\t\(.source // "rendered/addons/\(.name)"): \($text)";
+    def line($text): "\(.name)\t\(origin): \($text)";
     first(files_with([as_entry])) as $own | ($own | line($fault)),
     (config_maps[] as $name | first(files_with([as_entry + {apiVersion: "v1", kind: "ConfigMap", name: $name}]))
       | select(.name != $own.name) | line("that pod is configured by the ConfigMap \($name)"))' \
-    --slurpfile asset "$work/asset" --arg fault "$fault" <<<"$workload"
+    --slurpfile asset "$work/index" --arg fault "$fault" <<<"$workload"
 }
 
 # judge_pods SECONDS_WAITED writes any faults to $work/faults. It fails if it is too early to tell.

@@ -61,7 +61,7 @@ prune() {
   local status=0
   revise_record && lock || return
   retire_due "$1" && each_needed_workload follow_config || status=$?
-  if $1 && ((status == 0)); then amend 'accept($wanted)' || status=$?; fi
+  if $1 && ((status == 0)); then amend 'accept($wanted) | accept_runs($asset[0].releases)' || status=$?; fi
   publish
   unlock && return "$status"
 }

@@ -1,22 +1,29 @@
 # shellcheck shell=bash disable=SC2154 # the caller sets hash and wait, and lib/addons-apply.sh sets work
-# Decides when add-ons have failed, and tells the operator which.
+# Tells the stack how the add-ons fared, and the operator which have failed.
+source /opt/kube-aws/lib/addons-patience.sh
 
-# is_hopeless SECONDS_FAILING reports whether to stop trying. A custom resource definition or a webhook from the same
-# manifests takes time to start, so most errors get two minutes. An invalid manifest gets 15 seconds.
-is_hopeless() {
-  (($1 >= 120)) || { (($1 >= 15)) && grep -qE 'is invalid|typed patch object|error parsing' "$work/errors"; }
+# quote_faults LIST prints what note_fault wrote, and sets culprit to the first manifest unless there is one.
+quote_faults() {
+  culprit=${culprit:-$(head -n 1 "$1" | cut -f 1)}
+  cut -f 2- "$1"
 }
 
-# blame prints each manifest that the API server refuses, with its reasons, and sets culprit to the first.
+# blame prints the hooks that have failed. If none has, it prints each manifest that the API server refuses, with its
+# reasons, and what else is waited for. It sets culprit to the first manifest.
 blame() {
   local name origin errors
+  if [[ -s $work/failures ]]; then
+    quote_faults "$work/failures"
+    return
+  fi
   while IFS=$'\t' read -r name origin; do
+    [[ -f $work/manifests/$name ]] || continue # its hooks hold it
     errors=$(apply --dry-run=server --filename "$work/manifests/$name" 2>&1 >/dev/null) && continue
     culprit=${culprit:-$name}
     printf '%s: %s\n' "$origin" "${errors//$work\/manifests\//}"
-  done < <(jq -r '.files[] | select(.objects != [])
-    | [.name, .source // "rendered/addons/\(.name)"] | @tsv' "$work/asset")
-  [[ -n $culprit ]] || cat "$work/errors"
+  done < <(query '.files[] | select(.applies) | [.name, origin] | @tsv' <"$work/index")
+  quote_faults "$work/holdups"
+  if [[ -z $culprit ]]; then cat "$work/errors"; elif is_late; then name_unready_pods; fi
 }
 
 # report COMMAND... uploads the command's output for kube-aws to show, after a first line with this instance's id.

@@ -6,11 +6,14 @@ holder=$INSTANCE_ID/${0##*/}
 
 describe_resource() { aws_call cloudformation DescribeStackResource "StackName=$STACK_ID" "LogicalResourceId=$1"; }
 
-# current_order prints "HASH WAIT VERSION": the hash of the add-ons that the stack asks for, the logical id of the wait
-# condition for them, and the Kubernetes version that they are for.
+# current_order prints "HASH WAIT VERSION LAST_WAIT": the hash of the add-ons that the stack asks for, the logical id
+# of the wait condition for them, the Kubernetes version that they are for, and any wait that follows the pools.
 current_order() {
-  describe_resource Addons | xml_values Metadata | jq -r '"\(.Hash) \(.Wait) \(.Kubernetes)"' | grep .
+  describe_resource Addons | xml_values Metadata | jq -r '"\(.Hash) \(.Wait) \(.Kubernetes) \(.LastWait // "")"' |
+    grep .
 }
+
+read_order() { order=$(current_order) && read -r hash wait version last_wait <<<"$order"; }
 
 # status_of_resource LOGICAL_ID prints nothing for a resource that the stack does not have.
 status_of_resource() {
@@ -25,8 +28,17 @@ status_of_resource() {
 # status_of_wait LOGICAL_ID prints the wait condition's status, or nothing until the controllers have rolled.
 status_of_wait() { status_of_resource "$1" | sed -n '/^CREATE_/p'; }
 
+# read_wait sets wait_status, and moves wait on to the last one once the first has passed. Between the two, the status
+# is AFTER_POOLS.
+read_wait() {
+  wait_status=$(status_of_wait "$wait") || return
+  [[ $wait_status == CREATE_COMPLETE && -n $last_wait ]] || return 0
+  wait=$last_wait
+  wait_status=$(status_of_wait "$wait") && wait_status=${wait_status:-AFTER_POOLS}
+}
+
 # The record is a ConfigMap with the hash that is applied, the objects that may exist, and who is applying.
-# addons.jq has its rules.
+# addons.jq and addons-runs.jq have its rules.
 # Read it before the order: write_record then fails if another controller has acted on a newer one.
 read_record() {
   record=$(api GET "$config_maps/kube-aws-addons") && return
@@ -36,8 +48,11 @@ read_record() {
 
 recorded() { jq -r --arg key "$1" '.data[$key] // ""' <<<"$record"; }
 
-# query FILTER JQ_ARGUMENT... is jq with the definitions of addons.jq.
-query() { jq -rc -L /opt/kube-aws/lib "${@:2}" "include \"addons\"; $1"; }
+# These files are joined as text, because jq 1.8 crashes on some filters if one of them includes another.
+definitions=$(cat /opt/kube-aws/lib/addons{,-runs,-pods}.jq)
+
+# query FILTER JQ_ARGUMENT... is jq with those definitions.
+query() { jq -rc "${@:2}" "$definitions $1"; }
 
 # write_record FILTER JQ_ARGUMENT...
 write_record() {

@@ -1,5 +1,8 @@
 package stack
 
+// WaitType is the type of a resource that waits for a controller's signal.
+const WaitType = "AWS::CloudFormation::WaitCondition"
+
 // How a template with alerts tells the controllers to send their measures, and waits for the first.
 const (
 	// AlertsTag is on the controllers' group while alerts are on. It holds Metadata.AlertsWait.
@@ -9,10 +12,8 @@ const (
 )
 
 // Waits lists the logical ids of the wait conditions that the controllers answer.
-func (m *Metadata) Waits() (ids []string) {
-	if m.Addons != nil {
-		ids = append(ids, m.Addons.Wait)
-	}
+func (m *Metadata) Waits() []string {
+	ids := m.Addons.Waits()
 	if m.AlertsWait != "" {
 		ids = append(ids, m.AlertsWait)
 	}
