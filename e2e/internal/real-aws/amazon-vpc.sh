@@ -1,11 +1,11 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2030,SC2031 # the second cluster has its name only within the step
 # The step of e2e/real-aws that tests the plugin amazon-vpc. A cluster's plugin cannot change, so it makes a second one.
 
 vpc_addresses() (
   local zone version role
   zone=$(sed -n 's/^    availabilityZone: //p' cluster.yaml | head -n 1)
   cd "$(mktemp -d)" || exit
-  name=${name:?}-vpc KUBECONFIG=$PWD/kubeconfig
+  export name=${name:?}-vpc KUBECONFIG=$PWD/kubeconfig
   kube-aws init --cluster-name "$name" --region "$AWS_REGION" --availability-zone "$zone" --network amazon-vpc
   version=$(sed -n 's/^kubernetesVersion: //p' cluster.yaml)
   rewrite sed '/^availabilityZone:/d; /^instanceCIDR:/d'

@@ -67,7 +67,7 @@ func (t template) interfaceGrants(group stack.Group) []grant {
 			actions: []string{"ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeNetworkInterfaces"},
 		},
 		on("network-interface/ID", "InterfaceCreate", "ec2:CreateNetworkInterface"),
-		on("network-interface/ID", "InterfaceChange", "ec2:AssignPrivateIpAddresses", "ec2:CreateTags"),
+		on("network-interface/ID", "InterfaceChange", "ec2:AssignPrivateIpAddresses"),
 		on("instance/ID", "InterfaceOnNode", "ec2:AttachNetworkInterface"),
 	}
 }
