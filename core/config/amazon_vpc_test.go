@@ -76,6 +76,8 @@ func TestWarningsOfThePodNetwork(t *testing.T) {
 		{head + secondRange + "vpc: {id: vpc-1, internetGatewayId: igw-1}", "does not change an existing VPC"},
 		{twoZones + podSubnets + secondRange + amazonVPC(bothZones) + "sshAccessAllowedSourceCIDRs: [100.64.0.0/10]",
 			`overlaps the subnet "a-pods"`},
+		{head + amazonVPC("") + "controller: {iam: {role: {managedPolicies: " +
+			numbered(10, "{arn: 'arn:aws:iam::aws:policy/p%d'}") + "}}}", `needs 11 of AWS's quota "Managed policies`},
 		{strings.ReplaceAll(head, "us-west-2", "eusc-de-east-1") + amazonVPC(""), "knows no registry"},
 	} {
 		if _, warnings := parseWithWarnings(t, c.text); len(warnings) != 1 || !strings.Contains(warnings[0], c.want) {

@@ -13,6 +13,7 @@ func (g *Controller) check(c *Cluster, s *source, at string) {
 	g.NodeGroup.check(c, s, at)
 	s.ignored(at+".rolling", "on controllers, which are in no Service's load balancer", "loadBalancerDelay")
 	checkInstanceStore(s, at, &g.NodeGroup, []string{g.InstanceType})
+	g.checkManagedPolicies(c, s, at+".iam.role.managedPolicies")
 	if g.KubernetesVersion != c.KubernetesVersion {
 		s.errorf(at+".kubernetesVersion", "controllers run the top-level kubernetesVersion (%s); remove this, "+
 			"and set kubernetesVersion on a pool that should stay on an older version", c.KubernetesVersion)
@@ -26,4 +27,18 @@ func (g *Controller) check(c *Cluster, s *source, at string) {
 		s.warnf(at+".rolling", "no controller stays in service during a roll, so the API will be down; "+
 			"set rolling.surge to 1 or more, and leave room for it in maxSize")
 	}
+}
+
+// checkManagedPolicies counts the stack's own policies too. A list that is too long by itself has its own warning.
+func (g *Controller) checkManagedPolicies(c *Cluster, s *source, at string) {
+	count := len(g.IAM.Role.ManagedPolicies)
+	if count > managedPoliciesQuota.limit {
+		return
+	}
+	for _, addsOne := range []bool{c.Alerts.On(), c.Kubernetes.Networking.UsesAmazonVPC()} {
+		if addsOne {
+			count++
+		}
+	}
+	managedPoliciesQuota.warnAbove(s, at, count)
 }

@@ -73,3 +73,18 @@ worker: {nodePools: [{name: general}]}
 		}
 	}
 }
+
+// The render fails if a role has more inline policy than IAM takes.
+func TestTheControllersRoleHasRoomForEveryAddonAndAlerts(t *testing.T) {
+	mustRender(t, `clusterName: production-europe
+region: ap-southeast-2
+availabilityZone: ap-southeast-2a
+accountId: "123456789012"
+alerts: {emails: [ops@example.com]}
+addons: {ebsCsiDriver: {enabled: true}, clusterAutoscaler: {enabled: true}}
+kubernetes:
+  networking: {plugin: amazon-vpc}
+  podRoles: [{namespace: a, serviceAccount: b, roleArn: "arn:aws:iam::123456789012:role/b"}]
+worker: {nodePools: [{name: general}]}
+`)
+}

@@ -36,6 +36,7 @@ func amazonVPC(c *config.Cluster) Feature {
 			stack.Controller: interfaceStatements(c, stack.Controller),
 			stack.Worker:     interfaceStatements(c, stack.Worker),
 		},
+		OwnPolicy: "Interfaces",
 		GroupTags: podLimitHint,
 	}
 }

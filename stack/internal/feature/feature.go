@@ -65,8 +65,9 @@ type Feature struct {
 	// Statements go into the roles' policies. Each service that they name needs a VPC endpoint; see calledServices
 	// in core/config.
 	Statements Statements
-	// OwnPolicy names a policy for the controllers' Statements, apart from their role's. An update that switches the
-	// feature off would edit the role first, but deletes such a policy last.
+	// OwnPolicy names a managed policy for the controllers' Statements, which then take none of the little room that
+	// their role has left. An update that switches the feature off would edit the role first, but deletes such a
+	// policy last.
 	OwnPolicy string
 
 	// Ports are opened to the controllers and the workers, and so to their pods.

@@ -50,9 +50,9 @@ func (b *builder) addRole(id string, g group.Group) {
 	b.Output(id+"RoleArn", "An IAM role of the "+string(g.Role)+" nodes", fn.GetAtt(id+"Role", "Arn"))
 	for _, f := range b.features {
 		if hasOwnPolicy(f, g) {
-			b.Add(ownPolicyID(f), "It is apart from the role, so that an update removes it last.", &iam.Policy{
-				PolicyName: stack.RolePolicyName + "-" + f.OwnPolicy, Roles: []string{fn.Ref(id + "Role")},
-				PolicyDocument: policy.ForTemplate(f.Statements[g.Role]...),
+			const comment = "It is apart from the role, whose size IAM limits, and an update removes it last."
+			b.Add(ownPolicyID(f), comment, &iam.ManagedPolicy{
+				Roles: []string{fn.Ref(id + "Role")}, PolicyDocument: policy.ForTemplate(f.Statements[g.Role]...),
 			})
 		}
 	}
@@ -63,7 +63,7 @@ func hasOwnPolicy(f feature.Feature, g group.Group) bool {
 	return f.OwnPolicy != "" && g.Role == stack.Controller && g.IAM.InstanceProfile.ARN == ""
 }
 
-func ownPolicyID(f feature.Feature) string { return f.OwnPolicy + "Policy" }
+func ownPolicyID(f feature.Feature) string { return "Controller" + f.OwnPolicy + "Policy" }
 
 // NewRole returns a role with the user's policies and permissions boundary, and no trust policy.
 func (b *builder) NewRole(given config.Role) *iam.Role {

@@ -673,82 +673,92 @@ Resources:
                   StringEquals:
                     autoscaling:ResourceTag/kube-aws:cluster: routed
                     autoscaling:ResourceTag/kube-aws:role: controller
-              - Sid: InterfaceRead
-                Effect: Allow
-                Action:
-                  - ec2:DescribeInstanceTypes
-                  - ec2:DescribeInstances
-                  - ec2:DescribeNetworkInterfaces
-                  - ec2:DescribeSubnets
-                Resource:
-                  - '*'
-              - Sid: InterfaceCreate
-                Effect: Allow
-                Action:
-                  - ec2:CreateNetworkInterface
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
-                Condition:
-                  StringEquals:
-                    aws:RequestTag/cluster.k8s.amazonaws.com/name: routed
-              - Sid: InterfaceTagNew
-                Effect: Allow
-                Action:
-                  - ec2:CreateTags
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
-                Condition:
-                  StringEquals:
-                    ec2:CreateAction: CreateNetworkInterface
-              - Sid: InterfaceInSubnet
-                Effect: Allow
-                Action:
-                  - ec2:CreateNetworkInterface
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:*:subnet/*
-              - Sid: InterfaceInGroup
-                Effect: Allow
-                Action:
-                  - ec2:CreateNetworkInterface
-                  - ec2:ModifyNetworkInterfaceAttribute
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
-                Condition:
-                  StringEquals:
-                    aws:ResourceTag/kube-aws:cluster: routed
-                    aws:ResourceTag/kube-aws:role: controller
-              - Sid: InterfaceChange
-                Effect: Allow
-                Action:
-                  - ec2:AssignPrivateIpAddresses
-                  - ec2:AttachNetworkInterface
-                  - ec2:CreateTags
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DetachNetworkInterface
-                  - ec2:ModifyNetworkInterfaceAttribute
-                  - ec2:UnassignPrivateIpAddresses
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
-                Condition:
-                  StringEquals:
-                    aws:ResourceTag/cluster.k8s.amazonaws.com/name: routed
-              - Sid: InterfaceOnNode
-                Effect: Allow
-                Action:
-                  - ec2:AttachNetworkInterface
-                  - ec2:DetachNetworkInterface
-                  - ec2:ModifyNetworkInterfaceAttribute
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
-                Condition:
-                  StringEquals:
-                    aws:ResourceTag/kube-aws:cluster: routed
-                    aws:ResourceTag/kube-aws:role: controller
           PolicyName: kube-aws
 
   ControllerProfile:
     Type: AWS::IAM::InstanceProfile
     Properties:
+      Roles:
+        - !Ref ControllerRole
+
+  # It is apart from the role, whose size IAM limits, and an update removes it last.
+  ControllerInterfacesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: InterfaceRead
+            Effect: Allow
+            Action:
+              - ec2:DescribeInstanceTypes
+              - ec2:DescribeInstances
+              - ec2:DescribeNetworkInterfaces
+              - ec2:DescribeSubnets
+            Resource:
+              - '*'
+          - Sid: InterfaceCreate
+            Effect: Allow
+            Action:
+              - ec2:CreateNetworkInterface
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+            Condition:
+              StringEquals:
+                aws:RequestTag/cluster.k8s.amazonaws.com/name: routed
+          - Sid: InterfaceTagNew
+            Effect: Allow
+            Action:
+              - ec2:CreateTags
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+            Condition:
+              StringEquals:
+                ec2:CreateAction: CreateNetworkInterface
+          - Sid: InterfaceInSubnet
+            Effect: Allow
+            Action:
+              - ec2:CreateNetworkInterface
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:*:subnet/*
+          - Sid: InterfaceInGroup
+            Effect: Allow
+            Action:
+              - ec2:CreateNetworkInterface
+              - ec2:ModifyNetworkInterfaceAttribute
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:security-group/*
+            Condition:
+              StringEquals:
+                aws:ResourceTag/kube-aws:cluster: routed
+                aws:ResourceTag/kube-aws:role: controller
+          - Sid: InterfaceChange
+            Effect: Allow
+            Action:
+              - ec2:AssignPrivateIpAddresses
+              - ec2:AttachNetworkInterface
+              - ec2:CreateTags
+              - ec2:DeleteNetworkInterface
+              - ec2:DetachNetworkInterface
+              - ec2:ModifyNetworkInterfaceAttribute
+              - ec2:UnassignPrivateIpAddresses
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:network-interface/*
+            Condition:
+              StringEquals:
+                aws:ResourceTag/cluster.k8s.amazonaws.com/name: routed
+          - Sid: InterfaceOnNode
+            Effect: Allow
+            Action:
+              - ec2:AttachNetworkInterface
+              - ec2:DetachNetworkInterface
+              - ec2:ModifyNetworkInterfaceAttribute
+            Resource:
+              - !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
+            Condition:
+              StringEquals:
+                aws:ResourceTag/kube-aws:cluster: routed
+                aws:ResourceTag/kube-aws:role: controller
       Roles:
         - !Ref ControllerRole
 
@@ -1276,6 +1286,7 @@ Resources:
       - InternalApiListener
       - InternalApiRecord
       - Addons
+      - ControllerInterfacesPolicy
       - SubnetNodesAAssociation
       - SubnetNodesARoute
       - SubnetNodesBAssociation

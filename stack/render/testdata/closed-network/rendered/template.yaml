@@ -787,9 +787,9 @@ Resources:
       Roles:
         - !Ref ControllerRole
 
-  # It is apart from the role, so that an update removes it last.
-  AlertsPolicy:
-    Type: AWS::IAM::Policy
+  # It is apart from the role, whose size IAM limits, and an update removes it last.
+  ControllerAlertsPolicy:
+    Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
@@ -845,7 +845,6 @@ Resources:
             Condition:
               StringLike:
                 s3:prefix: kube-aws/eu-west-1/closed/etcd/*
-      PolicyName: kube-aws-Alerts
       Roles:
         - !Ref ControllerRole
 
@@ -1736,7 +1735,7 @@ Resources:
       - InternalApiListener
       - InternalApiRecord
       - Addons
-      - AlertsPolicy
+      - ControllerAlertsPolicy
       - S3Endpoint
       - SubnetPrivateAAssociation
       - SubnetPrivateBAssociation
