@@ -34,7 +34,8 @@ type statementCheck struct {
 
 // checkStatements only warns of texts that IAM will not take, since stored files may have them.
 func checkStatements(c *Cluster, s *source, at string, statements []Statement) {
-	check := statementCheck{source: s, region: c.Region, spell: func(key string) string { return key }, refused: s.warnf}
+	asIs := func(key string) string { return key }
+	check := statementCheck{source: s, region: c.Region, spell: asIs, refused: s.warnf}
 	for i, statement := range statements {
 		check.statement(document.Index(at, i), statement)
 	}

@@ -115,7 +115,7 @@ func imagesIn(file string, content []byte) (named mentions, err error) {
 	}
 	documents, err := readableDocuments(content)
 	for _, root := range documents {
-		named.object(root)
+		named.node("", root, false)
 	}
 	return named, err
 }

@@ -39,46 +39,43 @@ var (
 	imageKey = regexp.MustCompile(`(?i)image([-_]?(name|ref|reference|repo|repository))?$|^RELATED_IMAGE_`)
 )
 
-// object reads one document. A Secret's content must not be printed, and a schema's text has only examples.
-func (m *mentions) object(root *yaml.Node) {
-	switch yamltree.Value(root, "kind") {
-	case "Secret":
-	case "CustomResourceDefinition":
-		m.defaults(root)
+// node reads the value of a key. Outside a spec, a bare word under the key image is more likely a picture.
+func (m *mentions) node(name string, node *yaml.Node, inSpec bool) {
+	switch node = resolved(node); node.Kind {
+	case yaml.ScalarNode:
+		m.value(name, node.Value, inSpec)
+	case yaml.SequenceNode:
+		m.list(name, node, inSpec)
+	case yaml.MappingNode:
+		m.mapping(name, node, inSpec)
+	}
+}
+
+func (m *mentions) mapping(name string, mapping *yaml.Node, inSpec bool) {
+	switch kind := yamltree.Value(mapping, "kind"); {
+	case kind == "Secret": // its content must not be printed
+	case kind == "CustomResourceDefinition":
+		m.defaults(mapping)
+	case imageKey.MatchString(name) && joinedImage(mapping) != "":
+		m.value(name, joinedImage(mapping), inSpec)
 	default:
-		for key, value := range yamltree.Pairs(root) {
-			m.node(key.Value, value, key.Value == "spec")
+		for key, value := range yamltree.Pairs(mapping) {
+			if key.Value == "value" { // of a variable or a parameter
+				m.node(yamltree.Value(mapping, "name"), value, inSpec)
+			} else {
+				m.node(key.Value, value, inSpec || key.Value == "spec")
+			}
 		}
 	}
 }
 
+// defaults reads only a schema's default values, since its descriptions have examples.
 func (m *mentions) defaults(schema *yaml.Node) {
 	if value := yamltree.Child(schema, "default"); value != nil && value.Kind == yaml.ScalarNode {
 		m.text(value.Value)
 	}
 	for _, inner := range schema.Content {
 		m.defaults(inner)
-	}
-}
-
-// node reads the value of a key. Outside a spec, a bare word under the key image is more likely a picture.
-func (m *mentions) node(name string, node *yaml.Node, inSpec bool) {
-	switch node.Kind {
-	case yaml.ScalarNode:
-		m.value(name, node.Value, inSpec)
-	case yaml.SequenceNode:
-		m.list(name, node, inSpec)
-	case yaml.MappingNode:
-		if imageKey.MatchString(name) && m.parts(node, inSpec) {
-			return
-		}
-		for key, value := range yamltree.Pairs(node) {
-			if key.Value == "value" { // of a variable or a parameter
-				m.node(yamltree.Value(node, "name"), value, inSpec)
-			} else {
-				m.node(key.Value, value, inSpec || key.Value == "spec")
-			}
-		}
 	}
 }
 
@@ -108,12 +105,12 @@ func (m *mentions) container(container *yaml.Node) *yaml.Node {
 	return rest
 }
 
-// parts reads an image that is given in parts, as charts' values and image volumes have it, if the mapping is one.
-func (m *mentions) parts(mapping *yaml.Node, inSpec bool) bool {
+// joinedImage returns the image that a mapping gives in parts, as charts' values and image volumes do, or "".
+func joinedImage(mapping *yaml.Node) string {
 	part := func(key string) string { return yamltree.Value(mapping, key) }
 	image := part("reference") + part("repository")
 	if image == "" {
-		return false
+		return ""
 	}
 	if part("registry") != "" {
 		image = part("registry") + "/" + image
@@ -124,8 +121,7 @@ func (m *mentions) parts(mapping *yaml.Node, inSpec bool) bool {
 	if part("digest") != "" {
 		image += "@" + part("digest")
 	}
-	m.value("image", image, inSpec)
-	return true
+	return image
 }
 
 func (m *mentions) value(name, value string, inSpec bool) {
@@ -149,10 +145,12 @@ func (m *mentions) text(text string) {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"',;=[]{}()", r) }) {
+		for word := range strings.FieldsFuncSeq(line, endsWord) {
 			if strings.Contains(word, "/") && evident.MatchString(word) {
 				m.images = append(m.images, word)
 			}
 		}
 	}
 }
+
+func endsWord(r rune) bool { return strings.ContainsRune(" \t\r\n\"',;=[]{}()", r) }
