@@ -11,6 +11,7 @@ func TestPodRoleFaults(t *testing.T) {
 		account  = head + "accountId: 111122223333\n"
 		existing = "{namespace: shop, serviceAccount: web, roleArn: 'arn:aws:iam::111122223333:role/web'}"
 	)
+	in := func(namespace string) string { return strings.Replace(existing, "shop", namespace, 1) }
 	roles := func(entries ...string) string {
 		return "kubernetes: {podRoles: [" + strings.Join(entries, ", ") + "]}\n"
 	}
@@ -23,8 +24,7 @@ func TestPodRoleFaults(t *testing.T) {
 		{account + roles("{namespace: 'pr-?', serviceAccount: web, role: {name: a}}"), "in which * may stand"},
 		{account + roles("{namespace: 'pr-.*', serviceAccount: web, role: {name: a}}"), "in which * may stand"},
 		{account + roles("{namespace: 'a:*', serviceAccount: web, role: {name: a}}"), "in which * may stand"},
-		{account + roles(strings.Replace(existing, "shop", "'pr-*'", 1), strings.Replace(existing, "shop", "'*-qa'", 1)),
-			"can match both pr-* and *-qa"},
+		{account + roles(in("'pr-*'"), in("'*-qa'")), "can match both pr-* and *-qa"},
 		{account + roles("{namespace: shop, serviceAccount: web}"), "gives shop/web nothing"},
 		{account + roles("{namespace: shop, serviceAccount: '*', role: {name: a}}"), "a Kubernetes name"},
 		{account + roles("{namespace: shop, serviceAccount: web, role: {managedPolicies: [{arn: S3Access}]}}"),

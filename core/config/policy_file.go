@@ -49,7 +49,8 @@ type policyFile struct {
 func newPolicyFile(c *Cluster, s *source, at string) policyFile {
 	spell := func(key string) string {
 		fields := format.Fields(reflect.TypeFor[Statement]())
-		return fields[slices.IndexFunc(fields, func(field format.Field) bool { return field.Key == key })].Tag.Get("iam")
+		i := slices.IndexFunc(fields, func(field format.Field) bool { return field.Key == key })
+		return fields[i].Tag.Get("iam")
 	}
 	// A file for another partition has that fault in dozens of places, and the first says enough.
 	refused := func(path, message string, args ...any) {
@@ -93,8 +94,8 @@ func (f policyFile) checkHead(root *yaml.Node) {
 		f.report.Error(yamltree.Child(root, "Version"), f.at+".Version",
 			"IAM has no such version; write "+currentPolicyVersion)
 	case hasVariable(root):
-		f.report.Error(root, f.at, `without "Version": "`+currentPolicyVersion+`", IAM would read ${...} as plain text; `+
-			"add that version if these are policy variables")
+		f.report.Error(root, f.at, "IAM reads ${...} as plain text in this version of its grammar; "+
+			"if these are policy variables, set Version to "+currentPolicyVersion)
 	}
 }
 

@@ -44,10 +44,11 @@ func checkStatements(c *Cluster, s *source, at string, statements []Statement) {
 func (c statementCheck) statement(at string, statement Statement) {
 	c.oneOf(at, "actions", statement.Actions, "notActions", statement.NotActions)
 	c.oneOf(at, "resources", statement.Resources, "notResources", statement.NotResources)
-	for key, arns := range map[string][]string{"resources": statement.Resources, "notResources": statement.NotResources} {
-		for i, arn := range arns {
-			c.resource(document.Index(at+"."+c.spell(key), i), arn)
-		}
+	for i, arn := range statement.Resources {
+		c.resource(document.Index(at+"."+c.spell("resources"), i), arn)
+	}
+	for i, arn := range statement.NotResources {
+		c.resource(document.Index(at+"."+c.spell("notResources"), i), arn)
 	}
 	for _, operator := range slices.Sorted(maps.Keys(statement.Conditions)) {
 		c.condition(at+"."+c.spell("conditions")+"."+operator, operator, statement.Conditions[operator])

@@ -12,8 +12,8 @@ import (
 
 const (
 	leavesByItself = "A blocked node stays, with its pods, and leaves by itself once they can move."
-	keptAdvice     = "A node that is kept for its data never leaves by itself, even with rolling.forceDrain, and cannot " +
-		"return to its group. To reach the data, reboot the instance or snapshot its volumes."
+	keptAdvice     = "A node that is kept for its data never leaves by itself, even with rolling.forceDrain, and " +
+		"cannot return to its group. To reach the data, reboot the instance or snapshot its volumes."
 	waitAgain = "`kube-aws update stack` waits again, and `kube-aws nodes` shows how far they are."
 )
 
@@ -40,17 +40,20 @@ func (d Departures) Problems() (problems []string) {
 		problems = append(problems, d.silence())
 	} else {
 		drains, kept := d.blocked().splitKept()
-		if lines := drains.lines(); len(lines) > 0 {
-			problems = append(problems, fmt.Sprintf("A roll is blocked: %s. %s", strings.Join(lines, "; "), drains.advice()))
-		}
-		if lines := kept.lines(); len(lines) > 0 {
-			problems = append(problems, fmt.Sprintf("A failed node is kept: %s. %s", strings.Join(lines, "; "), keptAdvice))
-		}
+		problems = slices.Concat(drains.problem("A roll is blocked"), kept.problem("A failed node is kept"))
 	}
 	for _, node := range d.forgotten() {
 		problems = append(problems, node.retention())
 	}
 	return problems
+}
+
+// problem returns one text about all the departures, or none if there are none.
+func (d Departures) problem(heading string) []string {
+	if d.Empty() {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: %s. %s", heading, strings.Join(d.lines(), "; "), d.advice())}
 }
 
 // splitKept parts the nodes that are kept for their data from the drains and moves.

@@ -152,7 +152,7 @@ func TestAnAddonCannotBeSwitchedOffWhileItIsNeeded(t *testing.T) {
 			from(roles.and(manifests(app("", "serviceAccountName: app")))),
 		"a pattern that covers it": refused(inText("namespace: default, service", "namespace: 'def*', service")).
 			from(roles.and(manifests(app("", "serviceAccountName: app")))),
-		"a pattern that stops covering it": refused(inText("'def*'", "'def-*'"), "broken-reference: Deployment app stays").
+		"a pattern that does not": refused(inText("'def*'", "'def-*'"), "broken-reference: Deployment app stays").
 			from(roles.and(inText("namespace: default, service", "namespace: 'def*', service")).
 				and(manifests(app("", "serviceAccountName: app")))),
 		"another role": refused(inText("role/a", "role/b")).

@@ -202,7 +202,8 @@ func TestWhatFragmentsDownload(t *testing.T) {
 	listed, warnings := listSmall(t, map[string][]byte{"ignition/all/tools.json": []byte(`{
 		"ignition": {"version": "3.4.0"},
 		"storage": {"files": [
-			{"path": "/opt/a", "contents": {"source": "https://own.test/a", "verification": {"hash": "sha256-` + sum + `"}}},
+			{"path": "/opt/a", "contents": {"source": "https://own.test/a",
+				"verification": {"hash": "sha256-` + sum + `"}}},
 			{"path": "/opt/b", "contents": {"source": "data:,b"}, "append": [{"source": "s3://own/b"}]},
 			{"path": "/opt/c", "contents": {"source": "https://own.test/c?token=secret"}}]}}`)})
 	var text strings.Builder

@@ -39,10 +39,12 @@ func checkJSON(text []byte) error {
 		return &lineError{1, "this is a web page, not JSON; download the raw file"}
 	case trimmed[0] != '{':
 		line, _, _ := bytes.Cut(trimmed, []byte("\n"))
-		return &lineError{1, "expected a JSON object, found " + Describe(&yaml.Node{Kind: yaml.ScalarNode, Value: string(line)})}
+		found := &yaml.Node{Kind: yaml.ScalarNode, Value: string(line)}
+		return &lineError{1, "expected a JSON object, found " + Describe(found)}
 	}
 	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
-		return &lineError{1 + bytes.Count(text[:max(fault.Offset-1, 0)], []byte("\n")), "invalid JSON: " + fault.Error()}
+		before := text[:max(fault.Offset-1, 0)]
+		return &lineError{1 + bytes.Count(before, []byte("\n")), "invalid JSON: " + fault.Error()}
 	}
 	return nil
 }

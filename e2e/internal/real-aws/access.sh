@@ -2,13 +2,13 @@
 # The steps of e2e/real-aws that test pods' IAM roles and the operator's login.
 
 pod_role() {
-  local role="{name: ${name:?}-pod, policyFiles: [policy.json]}"
+  local settings="{name: ${name:?}-pod, policyFiles: [policy.json]}"
   cat >policy.json <<'END'
 {"Version": "2012-10-17", "Statement": {"Effect": "Allow", "Action": "ec2:DescribeRegions", "Resource": "*",
   "Condition": {"Bool": {"aws:SecureTransport": true}, "NumericGreaterThan": {"aws:EpochTime": 1}}}}
 END
   grep -q '^kubernetes:' cluster.yaml || append kubernetes:
-  insert '^kubernetes:' "  podRoles: [{namespace: 'def*', serviceAccount: default, role: $role}]"
+  insert '^kubernetes:' "  podRoles: [{namespace: 'def*', serviceAccount: default, role: $settings}]"
   deploy
   kubectl run whoami --image "${tools_image:?}" --restart OnFailure --command -- \
     sh -c 'aws ec2 describe-regions >/dev/null && aws sts get-caller-identity'

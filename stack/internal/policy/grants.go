@@ -48,7 +48,7 @@ func Grants(statements []Parsed) []Grant {
 			for _, resource := range s.Resource.patterns() {
 				for _, principal := range s.Principal.patterns() {
 					scope := Scope{resource, principal, condition}
-					grants = append(grants, Grant{Deny: s.Effect == "Deny", Action: action, Scope: scope, tests: s.Condition})
+					grants = append(grants, Grant{s.Effect == "Deny", action, scope, s.Condition})
 				}
 			}
 		}
