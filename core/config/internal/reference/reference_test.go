@@ -75,6 +75,16 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	visit(reflect.TypeFor[config.Cluster]())
 }
 
+// withAnyPolicyFile reads a config's text, and one policy for each JSON file that it names.
+func withAnyPolicyFile(text string) func(path string) ([]byte, error) {
+	return func(path string) ([]byte, error) {
+		if filepath.Ext(path) == ".json" {
+			return []byte(`{"Statement": {"Effect": "Allow", "Action": "s3:GetObject", "Resource": "*"}}`), nil
+		}
+		return []byte(text), nil
+	}
+}
+
 // An example is a YAML block that starts with one of cluster.yaml's keys.
 func TestExamplesInTheDocsAreValid(t *testing.T) {
 	pages, err := filepath.Glob(root + "/docs/*.md")
@@ -98,7 +108,7 @@ func TestExamplesInTheDocsAreValid(t *testing.T) {
 					text += fmt.Sprintf("%s: %s\n", key, value)
 				}
 			}
-			if _, _, err := config.Parse(filepath.Base(page), []byte(text)); err != nil {
+			if _, _, err := config.LoadWith(filepath.Base(page), withAnyPolicyFile(text)); err != nil {
 				t.Errorf("%v\nin:\n%s", err, match[1])
 			}
 		}
