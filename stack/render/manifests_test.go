@@ -47,11 +47,16 @@ func judgePods(namespace, app string, replicas int) string {
 		fmt.Sprintf("spec: {replicas: %d, template: {metadata: {labels: {app: %s, tier: one}}}}", replicas, app))
 }
 
+func hookJob(event, pod string) string {
+	return object("batch/v1", "Job", "name: a, annotations: {helm.sh/hook: "+event+"}",
+		"spec: {template: {spec: {"+pod+"}}}")
+}
+
 func TestWhatNoClusterCouldApplyIsRefused(t *testing.T) {
 	const takenForAList = "has a top-level key items, so kubectl and Helm take it for a list"
 	for _, c := range [][2]string{
 		{object("policy/v1beta1", "PodDisruptionBudget", "name: a"), "in policy/v1beta1; move it to policy/v1"},
-		{object("extensions/v1beta1", "Ingress", "name: a"), "move it to networking.k8s.io/v1"},
+		{object("extensions/v1beta1", "Ingress", "name: a"), "v1,networking.k8s.io/v1/Ingress"},
 		{object("policy/v1beta1", "PodSecurityPolicy", "name: a"), "remove the object"},
 		{object("v1", "Deployment", "name: a"), ":2:1: Kubernetes v1.34.3 does not serve Deployment in v1"},
 		{object("apps/v1", "Deploymnt", "name: a"), `did you mean "Deployment"?`},
@@ -75,12 +80,14 @@ func TestWhatNoClusterCouldApplyIsRefused(t *testing.T) {
 		{object("v1", "ConfigMap", "name: a", "data: {debug: off}"), "debug of ConfigMap a must be text"},
 		{object("v1", "ConfigMap", "name: a", "data: {a: "+strings.Repeat("a", 1<<20+1)+"}"), "more than 1 MiB"},
 		{
-			object("batch/v1", "Job", "name: a", "spec: {template: {spec: {containers: [{env: [{name: N, value: 1}]}]}}}"),
+			object("batch/v1", "Job", "name: a",
+				"spec: {template: {spec: {containers: [{env: [{name: N, value: 1}]}]}}}"),
 			"the variable N of Job a must be text",
 		},
 	} {
 		_, _, err := renderManifest(t, "", c[0])
-		if got := fmt.Sprint(err); !strings.Contains(got, c[1]) || !strings.Contains(got, "overrides/manifests/a.yaml:") {
+		got := fmt.Sprint(err)
+		if !strings.Contains(got, c[1]) || !strings.Contains(got, "overrides/manifests/a.yaml:") {
 			t.Errorf("%.300s\ngave %v, want %q", c[0], err, c[1])
 		}
 	}
@@ -88,11 +95,13 @@ func TestWhatNoClusterCouldApplyIsRefused(t *testing.T) {
 
 func TestWhatANewClusterWouldLackDrawsOneWarning(t *testing.T) {
 	const noPods = "calls the Service court/judge, whose pods are in no manifest"
-	report, beta := object("example.com/v1", "Report", "name: a"), object("resource.k8s.io/v1beta2", "DeviceClass", "name: a")
+	report := object("example.com/v1", "Report", "name: a")
+	beta := object("resource.k8s.io/v1beta2", "DeviceClass", "name: a")
 	operator := func(group string) string {
 		return object(rbac, "ClusterRole", "name: 'system:Operator'",
 			"rules: [{apiGroups: [apiextensions.k8s.io], verbs: [create]}, {apiGroups: ["+group+"], verbs: [get]}]")
 	}
+	account := object("v1", "ServiceAccount", "name: a")
 	binding := object(rbac, "RoleBinding", "name: a", "subjects: [{kind: ServiceAccount, name: a, namespace: shop}]")
 	for _, c := range []struct{ settings, manifest, want string }{
 		{manifest: report + object("example.com/v1", "Report", "name: b"), want: "no manifest has a CRD for Report"},
@@ -108,10 +117,20 @@ func TestWhatANewClusterWouldLackDrawsOneWarning(t *testing.T) {
 		{manifest: judgeWebhook("Fail") + judgeService + judgePods("shop", "judge", 1), want: noPods},
 		{manifest: judgeWebhook("Fail") + judgeService + judgePods("court", "judge", 0), want: noPods},
 		{manifest: judgeWebhook("Fail") + object("v1", "Service", "name: judge, namespace: court")},
+		{manifest: hookJob("pre-instal", ""), want: `Helm has no hook "pre-instal"`},
+		{manifest: hookJob("pre-install", "serviceAccountName: a") + account, want: "needs the ServiceAccount a"},
+		{manifest: hookJob("post-install", "serviceAccountName: a") + account},
+		{
+			manifest: hookJob("pre-install", "volumes: [{configMap: {name: settings}}]") + configMap,
+			want:     "needs the ConfigMap settings",
+		},
+		{manifest: hookJob("pre-install", "volumes: [{configMap: {name: settings, optional: true}}]") + configMap},
+		{manifest: object("v1", "Pod", "name: a, annotations: {helm.sh/hook: post-install}"), want: "would never end"},
+		{manifest: object("policy/v1beta1", "PodSecurityPolicy", "name: a, annotations: {helm.sh/hook: test}")},
 		{manifest: beta, want: "set runtime-config"},
 		{manifest: beta, settings: "kubernetes: {apiServer: {flags: {runtime-config: api/beta=true}}}\n"},
-		{manifest: binding + object("v1", "ServiceAccount", "name: a"), want: `"# kube-aws/namespace: shop"`},
-		{manifest: "# kube-aws/namespace: shop\n" + binding + object("v1", "ServiceAccount", "name: a")},
+		{manifest: binding + account, want: `"# kube-aws/namespace: shop"`},
+		{manifest: "# kube-aws/namespace: shop\n" + binding + account},
 		{manifest: object("v1", "ConfigMap", "name: a, labels: {a: 1, a: 'on', b: null, c: 2027-01-04}")},
 	} {
 		_, warnings, err := renderManifest(t, c.settings, c.manifest)
@@ -124,12 +143,15 @@ func TestWhatANewClusterWouldLackDrawsOneWarning(t *testing.T) {
 func TestNamespacesThatNoManifestDefinesAreMade(t *testing.T) {
 	const file = "addons/00-missing-namespaces.yaml"
 	satisfied := configMap + reportCRD + object("v1", "Namespace", "name: own") +
-		object("v1", "ConfigMap", "name: a, namespace: own") + object("v1", "ConfigMap", "name: a, namespace: kube-system") +
-		object(rbac, "ClusterRole", "name: a, namespace: idle") + object("example.com/v1", "Report", "name: a, namespace: idle")
+		object("v1", "ConfigMap", "name: a, namespace: own") +
+		object("v1", "ConfigMap", "name: a, namespace: kube-system") +
+		object(rbac, "ClusterRole", "name: a, namespace: idle") +
+		object("example.com/v1", "Report", "name: a, namespace: idle")
 	if rendered, _, err := renderManifest(t, "", satisfied); err != nil || rendered[file] != nil {
 		t.Errorf("got %v and:\n%s", err, rendered[file])
 	}
-	rendered, warnings, err := renderManifest(t, "", satisfied+judgeService+judgePods("'123'", "a", 1)+judgePods("court", "a", 1))
+	homeless := judgeService + judgePods("'123'", "a", 1) + judgePods("court", "a", 1)
+	rendered, warnings, err := renderManifest(t, "", satisfied+homeless)
 	want := object("v1", "Namespace", `name: "123"`) + object("v1", "Namespace", `name: "court"`)
 	_, got, _ := strings.Cut(string(rendered[file]), "\n")
 	if err != nil || len(warnings) > 0 || got != strings.ReplaceAll(want, "\n\n", "\n") {

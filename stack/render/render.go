@@ -87,10 +87,10 @@ func (r *renderer) addAddons(builder *node.Builder, controllers group.Group) err
 	if err != nil {
 		return err
 	}
-	if asset, err = release.Arrange(asset, r.cluster.Kubernetes.Networking.Plugin == "none"); err != nil {
+	if r.manifestWarnings, err = prerequisite.Check(r.cluster, asset); err != nil {
 		return err
 	}
-	if r.manifestWarnings, err = prerequisite.Check(r.cluster, asset); err != nil {
+	if asset, err = release.Arrange(asset, r.cluster.Kubernetes.Networking.Plugin == "none"); err != nil {
 		return err
 	}
 	asset = prerequisite.WithNamespaces(asset)

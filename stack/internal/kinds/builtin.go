@@ -35,8 +35,9 @@ var stable = map[string]string{
 	"node.k8s.io/v1":                  "RuntimeClass*",
 	"policy/v1":                       "PodDisruptionBudget",
 	"rbac.authorization.k8s.io/v1":    "ClusterRole* ClusterRoleBinding* Role RoleBinding",
-	"resource.k8s.io/v1":              "DeviceClass* DeviceTaintRule* ResourceClaim ResourceClaimTemplate ResourceSlice*",
-	"scheduling.k8s.io/v1":            "PriorityClass*",
+	"resource.k8s.io/v1": `DeviceClass* DeviceTaintRule* ResourceClaim ResourceClaimTemplate
+		ResourceSlice*`,
+	"scheduling.k8s.io/v1": "PriorityClass*",
 	"storage.k8s.io/v1": `CSIDriver* CSINode* CSIStorageCapacity StorageClass* VolumeAttachment*
 		VolumeAttributesClass*`,
 	"storagemigration.k8s.io/v1": "StorageVersionMigration*",

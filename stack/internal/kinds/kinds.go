@@ -40,7 +40,7 @@ func In(objects []manifest.Object) Defined {
 	return defined
 }
 
-// IsClusterWide reports whether an object is in no namespace. For a kind that is defined elsewhere, it goes by the name.
+// IsClusterWide reports whether an object is in no namespace. An unknown kind is judged by its name.
 func (d Defined) IsClusterWide(o manifest.Object) bool {
 	if definition, defined := d[o.Group()][o.Kind]; defined {
 		return definition.clusterWide

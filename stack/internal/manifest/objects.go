@@ -79,8 +79,9 @@ func itemsOf(list Object, items *yaml.Node) ([]Object, error) {
 		return nil, fmt.Errorf("the items of this %s must be a list of Kubernetes objects", list.Kind)
 	}
 	var all []Object
+	implied := Object{APIVersion: list.APIVersion, Kind: strings.TrimSuffix(list.Kind, "List")}
 	for _, item := range items.Content {
-		objects, err := objectsOf(item, Object{APIVersion: list.APIVersion, Kind: strings.TrimSuffix(list.Kind, "List")})
+		objects, err := objectsOf(item, implied)
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +105,8 @@ func marked(o Object) Object {
 	o.Transient = o.IsReplaceable() && o.HasDeletePolicy("hook-succeeded")
 	o.Builtin = Value(o.Node, "metadata", "labels", "app.kubernetes.io/managed-by") == "kube-aws"
 	o.PodNetwork = o.Kind == "DaemonSet" && mountsCNIConfig(o.Node)
-	o.Confidential = o.Kind == "Secret" && len(Field(o.Node, "data").Content)+len(Field(o.Node, "stringData").Content) > 0
+	hasData := len(Field(o.Node, "data").Content)+len(Field(o.Node, "stringData").Content) > 0
+	o.Confidential = o.Kind == "Secret" && hasData
 	return o
 }
 

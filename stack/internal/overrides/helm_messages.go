@@ -10,7 +10,8 @@ import (
 var helmMessage = regexp.MustCompile(`^(` +
 	`Pulled: |Digest: |Signed by: |Using Key With Fingerprint: |Chart Hash Verified: |` +
 	`Getting updates for |Hang tight while |\.\.\.Successfully got an update |Update Complete\. |Saving \d+ charts|` +
-	`(Downloading|Already downloaded|Archiving) \S+ from repo |Dependency \S+ did not declare |Deleting outdated charts)`)
+	`(Downloading|Already downloaded|Archiving) \S+ from repo |` +
+	`Dependency \S+ did not declare |Deleting outdated charts)`)
 
 // hushHelm turns Helm's messages into comments. They stand before a line of ---, also where one chart's output follows
 // another's.

@@ -3,9 +3,9 @@ package overrides
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -21,24 +21,33 @@ type gap struct {
 	value    string
 }
 
-var namespaceComment = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n)*?#[ \t]*kube-aws/namespace:(.*)`)
-
-// missingNamespaces gives the namespace that a comment at the top of the file names to the objects that name none.
+// missingNamespaces gives each object that names no namespace the one that the last such comment above it names.
 func missingNamespaces(file manifest.File) (gaps []gap) {
-	comment := namespaceComment.FindStringSubmatch(file.Text)
-	if comment == nil {
+	if !strings.Contains(file.Text, namespaceKey) {
 		return nil
 	}
-	namespace, defined := strings.Trim(comment[1], " \t\r\"'"), kinds.In(file.Objects)
-	if namespace == "" || namespace == "default" {
-		return nil
-	}
+	defined, namespaces := kinds.In(file.Objects), namespacesByLine(file.Text)
 	for _, o := range file.Objects {
-		if o.Namespace == "" && !defined.IsClusterWide(o) {
+		namespace := namespaces[o.Node.Line-1]
+		if o.Namespace == "" && namespace != "" && namespace != "default" && !defined.IsClusterWide(o) {
 			gaps = append(gaps, gap{manifest.Field(o.Node, "metadata"), namespace})
 		}
 	}
 	return gaps
+}
+
+const namespaceKey = "kube-aws/namespace:"
+
+func namespacesByLine(text string) (namespaces []string) {
+	namespace := ""
+	for _, line := range linesOf(text) {
+		comment, isComment := strings.CutPrefix(line, "#")
+		if value, isSetting := strings.CutPrefix(strings.TrimSpace(comment), namespaceKey); isComment && isSetting {
+			namespace = strings.Trim(value, " \t\"'")
+		}
+		namespaces = append(namespaces, namespace)
+	}
+	return namespaces
 }
 
 // missingNames completes each hook's generateName as the API server would, but in the same way at every render.
@@ -55,8 +64,17 @@ func missingNames(file manifest.File) (gaps []gap) {
 	return gaps
 }
 
-// yamlLine ends where the parser counts a line.
-var yamlLine = regexp.MustCompile(`[^\r\n\x{85}\x{2028}\x{2029}]*(\r\n|(?s:.)|$)`)
+// linesOf cuts a text wherever the parser counts a line.
+func linesOf(text string) (lines []string) {
+	start := 0
+	for i, character := range text {
+		if strings.ContainsRune("\r\n\u0085\u2028\u2029", character) && !strings.HasPrefix(text[i:], "\r\n") {
+			end := i + utf8.RuneLen(character)
+			lines, start = append(lines, text[start:end]), end
+		}
+	}
+	return append(lines, text[start:])
+}
 
 // fill writes a key into the metadata that lack it. It edits the text, so that all else stays as it was written.
 func fill(file manifest.File, key string, find func(manifest.File) []gap) (manifest.File, error) {
@@ -68,7 +86,7 @@ func fill(file manifest.File, key string, find func(manifest.File) []gap) (manif
 	slices.SortFunc(gaps, func(a, b gap) int {
 		return cmp.Or(b.metadata.Line-a.metadata.Line, b.metadata.Column-a.metadata.Column)
 	})
-	lines := yamlLine.FindAllString(file.Text, -1)
+	lines := linesOf(file.Text)
 	for _, g := range slices.CompactFunc(gaps, func(a, b gap) bool { return a.metadata == b.metadata }) {
 		before, text := g.entry(key)
 		line := []rune(lines[before.Line-1])

@@ -90,8 +90,10 @@ metadata:
 			t.Errorf("got %s", got)
 		}
 	}
-	if applied, _ := listed(t, objects+"# kube-aws/namespace: shop\n"); strings.Count(applied, "shop") != 1 {
-		t.Errorf("a comment below the objects changed them:\n%s", applied)
+	const pod = "---\n{apiVersion: v1, kind: Pod, metadata: {name: a}}\n"
+	several := pod + "# kube-aws/namespace: b\n" + pod + "#kube-aws/namespace: 'c'\n" + pod
+	if _, got := listed(t, several); got != "Pod /a, Pod b/a, Pod c/a" {
+		t.Errorf("with several comments, got %s", got)
 	}
 }
 

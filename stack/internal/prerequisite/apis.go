@@ -1,6 +1,7 @@
 package prerequisite
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -57,7 +58,9 @@ func (c *checker) builtinAPI(o object) {
 
 func advice(o object) string {
 	if versions := kinds.VersionsOf(o.Kind); len(versions) > 0 {
-		return "; move it to " + versions[len(versions)-1] + ", or expand its chart with --kube-version"
+		// Without a cluster to ask, many charts fall back to an old version.
+		return fmt.Sprintf("; move it to %s, or expand its chart with --api-versions %[1]s,%[1]s/%s",
+			versions[len(versions)-1], o.Kind)
 	}
 	if hint := words.Hint(o.Kind, kinds.Of(o.APIVersion)); hint != "" {
 		return hint

@@ -22,6 +22,8 @@ type object struct {
 	manifest.Object
 
 	source string
+	// siblings are all the objects of that file.
+	siblings []manifest.Object
 }
 
 func (o object) String() string {
@@ -34,6 +36,7 @@ type checker struct {
 	all     []manifest.Object
 	defined kinds.Defined
 
+	seen     map[[2]string]bool
 	warnings []string
 	errs     []error
 }
@@ -41,28 +44,31 @@ type checker struct {
 // Check returns the warnings, or every error at once. The asset must come from the manifests, and not from Decode.
 func Check(c *config.Cluster, asset manifest.Asset) ([]string, error) {
 	all, own := objectsOf(asset)
-	check := &checker{cluster: c, all: all, defined: kinds.In(all)}
-	type use struct{ source, apiVersion, kind string }
-	seen := map[use]bool{}
+	check := &checker{cluster: c, all: all, defined: kinds.In(all), seen: map[[2]string]bool{}}
 	for _, o := range own {
-		if u := (use{o.source, o.APIVersion, o.Kind}); !seen[u] {
-			seen[u] = true
+		if check.isFirst(o.source, o.APIVersion+" "+o.Kind) {
 			check.api(o)
 		}
 		check.names(o)
 		check.texts(o)
 		check.servers(o)
 		check.subjects(o)
+		check.hook(o)
+	}
+	for _, file := range asset.Files {
+		check.events(file)
 	}
 	return check.warnings, errors.Join(check.errs...)
 }
 
+// objectsOf leaves out the hooks that are never applied.
 func objectsOf(asset manifest.Asset) (all []manifest.Object, own []object) {
 	for _, file := range asset.Files {
-		all = append(all, file.Objects...)
-		for _, o := range file.Objects {
+		applied := slices.DeleteFunc(slices.Clone(file.Objects), manifest.Object.NeverRuns)
+		all = append(all, applied...)
+		for _, o := range applied {
 			if file.Source != "" {
-				own = append(own, object{o, file.Source})
+				own = append(own, object{o, file.Source, applied})
 			}
 		}
 	}
@@ -70,13 +76,23 @@ func objectsOf(asset manifest.Asset) (all []manifest.Object, own []object) {
 }
 
 func (c *checker) refuse(o object, at *yaml.Node, format string, args ...any) {
-	c.errs = append(c.errs, fmt.Errorf("%s:%d:%d: %s", o.source, at.Line, at.Column, fmt.Sprintf(format, args...)))
+	if problem := fmt.Sprintf(format, args...); c.isFirst(o.source, problem) {
+		c.errs = append(c.errs, fmt.Errorf("%s:%d:%d: %s", o.source, at.Line, at.Column, problem))
+	}
 }
 
 func (c *checker) warn(o object, format string, args ...any) {
-	if warning := o.source + ": " + fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
-		c.warnings = append(c.warnings, warning)
+	if problem := fmt.Sprintf(format, args...); c.isFirst(o.source, problem) {
+		c.warnings = append(c.warnings, o.source+": "+problem)
 	}
+}
+
+// isFirst reports whether a file has not had that topic yet.
+func (c *checker) isFirst(source, topic string) bool {
+	key := [2]string{source, topic}
+	first := !c.seen[key]
+	c.seen[key] = true
+	return first
 }
 
 // find returns the copy of an object that is in force, which is the last.

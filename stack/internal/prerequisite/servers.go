@@ -53,12 +53,8 @@ func (c *checker) hasPods(service manifest.Object) bool {
 		if namespaceOf(workload) != namespaceOf(service) || manifest.Value(workload.Node, "spec", "replicas") == "0" {
 			return false
 		}
-		pod := workload.Node
-		if workload.Kind != "Pod" {
-			pod = manifest.Field(pod, "spec", "template")
-		}
 		return !slices.ContainsFunc(selector, func(label manifest.Pair) bool {
-			return manifest.Value(pod, "metadata", "labels", label.Key) != label.Value.Value
+			return manifest.Value(podOf(workload), "metadata", "labels", label.Key) != label.Value.Value
 		})
 	})
 }

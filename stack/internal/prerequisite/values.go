@@ -70,8 +70,8 @@ func (c *checker) texts(o object) {
 		}
 	case "Secret":
 		values = append(values, inForce(o.Node, "stringData")...)
-	case "apps", "batch":
-		values = append(values, variables(manifest.Field(o.Node, "spec", "template", "spec"))...)
+	case "Pod", "apps", "batch":
+		values = append(values, variables(podSpec(o.Object))...)
 	}
 	for _, entry := range values {
 		if isNumberOrBoolean(entry.Value) {
