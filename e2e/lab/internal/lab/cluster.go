@@ -23,6 +23,7 @@ import (
 	"kube-aws/e2e/internal/standin"
 	"kube-aws/e2e/lab/internal/lab/machine"
 	"kube-aws/e2e/lab/internal/lab/mirror"
+	"kube-aws/e2e/lab/internal/lab/parts"
 )
 
 // Cluster is a cluster folder and an AWS account whose instances really boot.
@@ -92,6 +93,9 @@ func LogDir() string { return world.logs }
 
 // ConformanceSuite is Kubernetes' own e2e.test.
 func ConformanceSuite() string { return world.cache.Conformance("e2e.test") }
+
+// Parts is the cache that holds the lab's programs.
+func Parts() parts.Cache { return world.cache }
 
 // Check ends the story on an error.
 func (c *Cluster) Check(err error) {

@@ -38,6 +38,8 @@ const (
 	janitorName = "lab-janitor"
 	// scratchVariable tells both of them the run's folder. Its name is also the run's cgroup's.
 	scratchVariable = "KUBE_AWS_LAB_SCRATCH"
+	// certManagerStory is the only one that needs cert-manager and Helm.
+	certManagerStory = "TestAChartComesUpWithTheCluster"
 	// prometheusStory is the only one that needs Prometheus.
 	prometheusStory = "TestPrometheusScrapesEveryTarget"
 )
@@ -86,6 +88,11 @@ func supervise() error {
 	}
 	if err := cache.Install(ctx, repository, !testing.Short()); err != nil {
 		return err
+	}
+	if isSelected(certManagerStory) {
+		if err := cache.InstallCertManager(ctx, repository); err != nil {
+			return err
+		}
 	}
 	if isSelected(prometheusStory) {
 		if err := cache.InstallPrometheus(ctx); err != nil {

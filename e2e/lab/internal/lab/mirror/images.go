@@ -59,6 +59,10 @@ func (m *Mirror) addImages(cache parts.Cache, flanneld string, environment []str
 			name:    "metrics-server",
 			program: entry{name: "metrics-server", link: parts.InContainer.Path("metrics-server", "metrics-server")},
 		},
+		{
+			name:    "cert-manager",
+			program: entry{name: "cert-manager", link: parts.InContainer.CertManager("cert-manager")},
+		},
 		optionalAddOn("kube-network-policies", "bin/netpol"),
 		optionalAddOn("aws-ebs-csi-driver", "bin/aws-ebs-csi-driver", diskTools...),
 		optionalAddOn("csi-provisioner", "csi-provisioner"),

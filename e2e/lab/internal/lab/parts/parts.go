@@ -80,7 +80,9 @@ func (c Cache) Install(ctx context.Context, repository string, long bool) error 
 			return err
 		}
 		var group errgroup.Group
-		group.Go(func() error { return errors.Join(c.installJQ(ctx), c.installRoots(ctx, long)) })
+		group.Go(func() error {
+			return errors.Join(c.installFromConda(ctx, "jq", "jq=1.8"), c.installRoots(ctx, long))
+		})
 		group.Go(func() error { return c.buildPrograms(ctx, filepath.Join(repository, "e2e", "tools"), long) })
 		return group.Wait()
 	})
@@ -120,11 +122,10 @@ func (c Cache) once(name, recipe string, fill func(dir string) error) error {
 	return os.WriteFile(stamp, []byte(want), 0o644)
 }
 
-func (c Cache) installJQ(ctx context.Context) error {
-	const jq = "jq=1.8"
-	return c.once("jq", jq, func(dir string) error {
+func (c Cache) installFromConda(ctx context.Context, name, spec string) error {
+	return c.once(name, spec, func(dir string) error {
 		return Run(exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
-			"--override-channels", "--channel", "conda-forge", jq))
+			"--override-channels", "--channel", "conda-forge", spec))
 	})
 }
 

@@ -25,8 +25,9 @@ type module struct {
 }
 
 const (
-	ignition   = "github.com/coreos/ignition/v2/internal"
-	containerd = "github.com/containerd/containerd/v2/cmd/"
+	kubernetesModule = "k8s.io/kubernetes"
+	ignition         = "github.com/coreos/ignition/v2/internal"
+	containerd       = "github.com/containerd/containerd/v2/cmd/"
 )
 
 // modules are what every cluster needs.
@@ -103,16 +104,20 @@ func (c Cache) buildPrograms(ctx context.Context, tools string, long bool) error
 		wanted = append(wanted, longModules()...)
 	}
 	for _, m := range wanted {
-		m.dir = filepath.Join(tools, m.dir)
-		recipe, err := m.recipe()
-		if err == nil {
-			err = c.once(m.into, recipe, func(dir string) error { return m.build(ctx, dir) })
-		}
-		if err != nil {
+		if err := c.buildModule(ctx, tools, m); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c Cache) buildModule(ctx context.Context, tools string, m module) error {
+	m.dir = filepath.Join(tools, m.dir)
+	recipe, err := m.recipe()
+	if err != nil {
+		return err
+	}
+	return c.once(m.into, recipe, func(dir string) error { return m.build(ctx, dir) })
 }
 
 // recipe is all that the module's programs are made from.
@@ -157,20 +162,19 @@ func (m module) build(ctx context.Context, dir string) error {
 }
 
 func buildPause(ctx context.Context, module, dir string) error {
-	return inKubernetesSource(ctx, module, dir, `gcc -Os -static -s -o "$0/pause" build/pause/linux/pause.c`)
+	return inSource(ctx, kubernetesModule, module, dir, `gcc -Os -static -s -o "$0/pause" build/pause/linux/pause.c`)
 }
 
 // addTestFiles adds what Kubernetes' test images hold besides Go programs.
 func addTestFiles(ctx context.Context, module, dir string) error {
-	return inKubernetesSource(ctx, module, filepath.Join(dir, "files"),
+	return inSource(ctx, kubernetesModule, module, filepath.Join(dir, "files"),
 		`cd test/images &&
 			cp --parents --no-preserve=mode agnhost/porter/localhost.* kitten/html/* nautilus/html/* "$0"`)
 }
 
-// inKubernetesSource runs a script that fills the folder $0.
-func inKubernetesSource(ctx context.Context, module, dir, script string) error {
-	output, err := exec.CommandContext(ctx, "go", "mod", "download", "-C", module, "-json",
-		"k8s.io/kubernetes").Output()
+// inSource runs a script in the source of one of a module's dependencies. The script fills the folder $0.
+func inSource(ctx context.Context, dependency, module, dir, script string) error {
+	output, err := exec.CommandContext(ctx, "go", "mod", "download", "-C", module, "-json", dependency).Output()
 	if err != nil {
 		return err
 	}
