@@ -117,8 +117,9 @@ func warnOfSSHFromPods(c *Cluster, s *source) {
 			pods, _ := netip.ParsePrefix(podSubnet.InstanceCIDR)
 			for _, cidr := range c.SSHAccessAllowedSourceCIDRs {
 				if allowed, _ := netip.ParsePrefix(cidr); allowed.Overlaps(pods) && !covers(allowed, nodes) {
-					s.warnf("sshAccessAllowedSourceCIDRs", "%s overlaps the subnet %q, where pods get their addresses, "+
-						"so a pod could reach port 22 of every instance; choose a range outside it", cidr, podSubnet.Name)
+					s.warnf("sshAccessAllowedSourceCIDRs",
+						"%s overlaps the subnet %q, where pods get their addresses, so a pod could reach port 22 of "+
+							"every instance; choose a range outside it", cidr, podSubnet.Name)
 					return
 				}
 			}

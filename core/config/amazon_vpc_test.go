@@ -13,7 +13,8 @@ func amazonVPC(settings string) string {
 }
 
 const (
-	podSubnets = `- {name: a-pods, availabilityZone: us-west-2a, instanceCIDR: 100.64.0.0/18, private: true, egress: none}
+	podSubnets = `
+- {name: a-pods, availabilityZone: us-west-2a, instanceCIDR: 100.64.0.0/18, private: true, egress: none}
 - {name: b-pods, availabilityZone: us-west-2b, instanceCIDR: 100.64.64.0/18}
 `
 	secondRange = "secondaryVpcCIDRs: [100.64.0.0/16]\n"

@@ -61,7 +61,9 @@ func TestTheNodeAndTheChecksAgreeOnTheLimit(t *testing.T) {
 		`"bareMetal": "true"`:   {Interfaces: 4, AddressesPerInterface: 6, VCPUs: 32, Nitro: true},
 	} {
 		reply := fmt.Sprintf(instanceTypeReply, kind, limits.VCPUs, limits.AddressesPerInterface, limits.Interfaces)
-		for _, s := range []vpccni.Settings{{}, {Prefixes: true}, {PodSubnets: true}, {Prefixes: true, PodSubnets: true}} {
+		for _, s := range []vpccni.Settings{
+			{}, {Prefixes: true}, {PodSubnets: true}, {Prefixes: true, PodSubnets: true},
+		} {
 			jq := exec.Command("jq", "--from-file", "../../builtin/files/nodes/amazon-vpc/opt/kube-aws/lib/max-pods.jq")
 			jq.Stdin, jq.Env = strings.NewReader(reply), []string{
 				"HOST_PODS=2", fmt.Sprint("PREFIX_DELEGATION=", s.Prefixes), fmt.Sprint("POD_SUBNETS=", s.PodSubnets),
@@ -108,7 +110,8 @@ func TestAControllerShieldsEveryMemberOrStartsNoKubelet(t *testing.T) {
 
 	addresses["etcd-2.demo.internal"] = "10.0.0.12"
 	script.Wait(0)
-	contains(t, "the rules", n.Ran("nft")[0], "hook forward", "{ 10.0.0.10,10.0.0.11,10.0.0.12 } tcp dport 2379-2380 drop")
+	contains(t, "the rules", n.Ran("nft")[0], "hook forward",
+		"{ 10.0.0.10,10.0.0.11,10.0.0.12 } tcp dport 2379-2380 drop")
 }
 
 func TestTheControllersKeepEachZonesSubnetForPods(t *testing.T) {

@@ -39,6 +39,7 @@ func TestAmazonVPCFollowsTheOtherSettings(t *testing.T) {
 		{"", plain + "images: {mirror: mirror.example.com}", stack.TemplateFile, "ecr:", 0},
 		{"", plain, stack.TemplateFile, ":repository/*", 0},
 		{"", plain, stack.TemplateFile, "us-west-2:602401143452:repository/amazon-k8s-cni-init", 2},
+		{"", plain + "addons: {ecr: {enabled: true}}", stack.TemplateFile, "Sid: EcrPull", 2},
 		{"securityGroupIds: [sg-1]", plain, stack.TemplateFile, "security-group/sg-1", 1},
 		{"", plain + "etcd: {securityGroupIds: [sg-1]}", stack.TemplateFile, "security-group/sg-1", 0},
 		{"", plain + "etcd: {count: 3}", stack.TemplateFile, "ResourceType: network-interface", 2},

@@ -13,7 +13,8 @@ import (
 // sharedVPCPrefix starts the ARN of a subnet or a security group, which in a shared VPC is another account's.
 const sharedVPCPrefix = "arn:${AWS::Partition}:ec2:${AWS::Region}:*:"
 
-// interfaceStatements permit the calls of the VPC CNI's agent. EC2 checks each resource of a call by itself.
+// interfaceStatements let a node pull the VPC CNI's agent, and permit its calls. EC2 checks each resource of a call by
+// itself.
 //
 // etcd's interfaces lack the agent's tag, and no statement can add it. A role may give an interface only its own nodes'
 // security groups, so a worker cannot make one that etcd admits.
@@ -46,6 +47,9 @@ func interfaceStatements(c *config.Cluster, role stack.Role) []policy.Statement 
 	}
 	if own := usersSecurityGroups(c, role); len(own) > 0 {
 		statements = append(statements, policy.Allow("InterfaceInUsersGroups", useGroups, own...))
+	}
+	if images := c.PodNetworkImagesInECR(); len(images) > 0 && !c.Addons.ECR.Enabled {
+		statements = append(statements, pullStatements(repositoryARNs(images)...)...)
 	}
 	return statements
 }

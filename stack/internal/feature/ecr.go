@@ -10,20 +10,16 @@ import (
 	"kube-aws/stack/internal/policy"
 )
 
-// ecr lets every kubelet pull from ECR with its node's role. Without addons.ecr, it may pull only the pod network.
+// ecr lets every kubelet pull from ECR with its node's role. The pod network may need the login without addons.ecr,
+// and then brings narrower statements of its own.
 func ecr(c *config.Cluster) Feature {
 	if !c.LogsInToECR() {
 		return Feature{}
 	}
-	// Images often live in another account or region.
-	setting, repositories := "addons.ecr", []string{"arn:${AWS::Partition}:ecr:*:*:repository/*"}
-	if !c.Addons.ECR.Enabled {
-		setting, repositories = "kubernetes.networking", repositoryARNs(c.PodNetworkImagesInECR())
-	}
-	pull := actions("ecr", "BatchCheckLayerAvailability", "BatchGetImage", "GetDownloadUrlForLayer")
-	statements := []policy.Statement{
-		policy.Allow("EcrLogin", actions("ecr", "GetAuthorizationToken"), "*"),
-		policy.Allow("EcrPull", pull, repositories...),
+	setting, statements := "kubernetes.networking", []policy.Statement(nil)
+	if c.Addons.ECR.Enabled {
+		// Images often live in another account or region.
+		setting, statements = "addons.ecr", pullStatements("arn:${AWS::Partition}:ecr:*:*:repository/*")
 	}
 	node := Node{
 		Settings: []string{setting},
@@ -36,6 +32,14 @@ func ecr(c *config.Cluster) Feature {
 	return Feature{
 		Node:       onRoles(node, stack.Controller, stack.Worker),
 		Statements: Statements{stack.Controller: statements, stack.Worker: statements},
+	}
+}
+
+func pullStatements(repositories ...string) []policy.Statement {
+	pull := actions("ecr", "BatchCheckLayerAvailability", "BatchGetImage", "GetDownloadUrlForLayer")
+	return []policy.Statement{
+		policy.Allow("EcrLogin", actions("ecr", "GetAuthorizationToken"), "*"),
+		policy.Allow("EcrPull", pull, repositories...),
 	}
 }
 

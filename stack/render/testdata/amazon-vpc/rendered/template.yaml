@@ -640,21 +640,6 @@ Resources:
                 Condition:
                   StringEquals:
                     aws:ResourceTag/kubernetes.io/cluster/routed: owned
-              - Sid: EcrLogin
-                Effect: Allow
-                Action:
-                  - ecr:GetAuthorizationToken
-                Resource:
-                  - '*'
-              - Sid: EcrPull
-                Effect: Allow
-                Action:
-                  - ecr:BatchCheckLayerAvailability
-                  - ecr:BatchGetImage
-                  - ecr:GetDownloadUrlForLayer
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
-                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
               - Sid: FindOwnGroup
                 Effect: Allow
                 Action:
@@ -759,6 +744,21 @@ Resources:
               StringEquals:
                 aws:ResourceTag/kube-aws:cluster: routed
                 aws:ResourceTag/kube-aws:role: controller
+          - Sid: EcrLogin
+            Effect: Allow
+            Action:
+              - ecr:GetAuthorizationToken
+            Resource:
+              - '*'
+          - Sid: EcrPull
+            Effect: Allow
+            Action:
+              - ecr:BatchCheckLayerAvailability
+              - ecr:BatchGetImage
+              - ecr:GetDownloadUrlForLayer
+            Resource:
+              - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
+              - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
       Roles:
         - !Ref ControllerRole
 
@@ -823,21 +823,6 @@ Resources:
                   - s3:PutObject
                 Resource:
                   - !Sub arn:${AWS::Partition}:s3:::${AssetBucket}/kube-aws/eu-south-1/routed/identities/${!aws:userid}
-              - Sid: EcrLogin
-                Effect: Allow
-                Action:
-                  - ecr:GetAuthorizationToken
-                Resource:
-                  - '*'
-              - Sid: EcrPull
-                Effect: Allow
-                Action:
-                  - ecr:BatchCheckLayerAvailability
-                  - ecr:BatchGetImage
-                  - ecr:GetDownloadUrlForLayer
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
-                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
               - Sid: FindOwnGroup
                 Effect: Allow
                 Action:
@@ -929,6 +914,21 @@ Resources:
                   StringEquals:
                     aws:ResourceTag/kube-aws:cluster: routed
                     aws:ResourceTag/kube-aws:role: worker
+              - Sid: EcrLogin
+                Effect: Allow
+                Action:
+                  - ecr:GetAuthorizationToken
+                Resource:
+                  - '*'
+              - Sid: EcrPull
+                Effect: Allow
+                Action:
+                  - ecr:BatchCheckLayerAvailability
+                  - ecr:BatchGetImage
+                  - ecr:GetDownloadUrlForLayer
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni
+                  - !Sub arn:${AWS::Partition}:ecr:eu-south-1:590381155156:repository/amazon-k8s-cni-init
           PolicyName: kube-aws
 
   WorkerProfile:
@@ -1265,8 +1265,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870.ign",
-                   "verification": {"hash": "sha256-9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c.ign",
+                   "verification": {"hash": "sha256-f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1698,7 +1698,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "9daa2e5732afb00ab287d7783587b071989e47c1055e7357297bd48e4c23b870"
+        ConfigHash: f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker

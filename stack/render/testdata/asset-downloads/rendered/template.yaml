@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e.ign",
-                   "verification": {"hash": "sha256-cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130.ign",
+                   "verification": {"hash": "sha256-c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: cfaf596ffee62740f05d4d1d01c4e88a16ee9d50e388c5f83acc584618dacb9e
+        ConfigHash: c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

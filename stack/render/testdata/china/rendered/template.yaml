@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7.ign",
-                   "verification": {"hash": "sha256-f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/8c295d463d1cc7f1bf723568ad76d02c532bff15d5a77b47ef66ccb26fbac26e.ign",
+                   "verification": {"hash": "sha256-8c295d463d1cc7f1bf723568ad76d02c532bff15d5a77b47ef66ccb26fbac26e"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: f77fbda08cdac1729045322d57b84a1a02a2d3281a64c1f7dbefc5d59b0fd6e7
+        ConfigHash: "8c295d463d1cc7f1bf723568ad76d02c532bff15d5a77b47ef66ccb26fbac26e"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

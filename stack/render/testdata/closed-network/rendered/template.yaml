@@ -1714,8 +1714,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73.ign",
-                   "verification": {"hash": "sha256-7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e.ign",
+                   "verification": {"hash": "sha256-1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2023,7 +2023,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "7ce08e7b90780c24464a6aa5874fb101589c702854735eb8f59fb7ad71afde73"
+        ConfigHash: "1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402.ign",
-                   "verification": {"hash": "sha256-9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a.ign",
+                   "verification": {"hash": "sha256-f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "9847203ab862508b9cf82c66002a2cf2ec01d10144b10b71c4a0f5ec51295402"
+        ConfigHash: f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

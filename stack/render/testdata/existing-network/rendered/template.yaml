@@ -1009,8 +1009,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9.ign",
-                   "verification": {"hash": "sha256-d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/450cadb4450c84d35795306bb1414215e4acdad9bb52890fbbb1c1e00ef69210.ign",
+                   "verification": {"hash": "sha256-450cadb4450c84d35795306bb1414215e4acdad9bb52890fbbb1c1e00ef69210"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1424,7 +1424,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: d8142000ac78cc88ee4367efc1ac2cb814f2c99cc05cb39212cfcc7d347fb9a9
+        ConfigHash: "450cadb4450c84d35795306bb1414215e4acdad9bb52890fbbb1c1e00ef69210"
         RollParameter: ControllerRoll
       - Name: pool-own-profile
         Role: worker

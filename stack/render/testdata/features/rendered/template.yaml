@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b.ign",
-                   "verification": {"hash": "sha256-db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba.ign",
+                   "verification": {"hash": "sha256-13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: db2bce7c0af7fe10bfc3ec25510a7f5edbd8ca06f2b8101a2927b0ed240a439b
+        ConfigHash: "13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

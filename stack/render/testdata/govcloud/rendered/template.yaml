@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8.ign",
-                   "verification": {"hash": "sha256-77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/60c884fb5199ec7dd764fc459273584f596e45b53ca1b482320b060981d732b3.ign",
+                   "verification": {"hash": "sha256-60c884fb5199ec7dd764fc459273584f596e45b53ca1b482320b060981d732b3"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "77f5a9fb00f073f62df423a1f71237939d6f5280cb8c11da70b623ba7b64f9a8"
+        ConfigHash: "60c884fb5199ec7dd764fc459273584f596e45b53ca1b482320b060981d732b3"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c.ign",
-                   "verification": {"hash": "sha256-e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9.ign",
+                   "verification": {"hash": "sha256-f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: e39323632fdcd1a5275c4b6327b5aeb2cad95ee24f93535b2b9c927470c52a7c
+        ConfigHash: f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b.ign",
-                   "verification": {"hash": "sha256-c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/04b858832b327dffd3cecd46b68baf10b2cb9d64d05b85d0759bdb23f016a117.ign",
+                   "verification": {"hash": "sha256-04b858832b327dffd3cecd46b68baf10b2cb9d64d05b85d0759bdb23f016a117"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: c916f36e472d0e32d3263a1ce049d3f9af6146fb2ec3b22944dd82e189b5e63b
+        ConfigHash: "04b858832b327dffd3cecd46b68baf10b2cb9d64d05b85d0759bdb23f016a117"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab.ign",
-                   "verification": {"hash": "sha256-8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47.ign",
+                   "verification": {"hash": "sha256-b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "8b58a2676b15be7c13eb71002cc53103ba4d6587922af9c1ac462d3182fa87ab"
+        ConfigHash: b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1116,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040.ign",
-                   "verification": {"hash": "sha256-b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98.ign",
+                   "verification": {"hash": "sha256-9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1417,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b4356823dd77f254aade83620ca88b3935133a6d95bf0a0c59ab1b7b0f5bc040
+        ConfigHash: "9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

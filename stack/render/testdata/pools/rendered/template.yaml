@@ -1050,8 +1050,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591.ign",
-                   "verification": {"hash": "sha256-86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994.ign",
+                   "verification": {"hash": "sha256-0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1884,7 +1884,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "86719866a3ef583e6cadab3a4303098cf631499e18922d53f8e38233226d7591"
+        ConfigHash: "0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker
