@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"kube-aws/core/internal/document"
 	"kube-aws/core/shared/vpccni"
 )
 
@@ -19,7 +20,7 @@ var (
 type podSpace struct {
 	*Cluster
 	settings vpccni.Settings
-	subnets  []string
+	names    []string
 	groups   []nodeGroup
 	// room is in the unit that runs out first: prefixes if nodes take those, and otherwise addresses.
 	room int
@@ -37,7 +38,8 @@ func checkPodAddresses(c *Cluster, s *source) {
 	}
 	for _, subnets := range vpccni.SubnetSets(spreads) {
 		room, known := roomIn(c, subnets)
-		space := podSpace{c, c.Kubernetes.Networking.AmazonVPC(), subnets, nil, room.Addresses, "addresses"}
+		space := podSpace{Cluster: c, settings: c.Kubernetes.Networking.AmazonVPC(), names: subnets}
+		space.room, space.unit = room.Addresses, "addresses"
 		if space.settings.Prefixes {
 			space.room, space.unit = room.Prefixes, "prefixes of 16 addresses"
 		}
@@ -63,23 +65,21 @@ func podSpread(c *Cluster, g nodeGroup) vpccni.Spread {
 	return spread
 }
 
+// check reports at the range of the first subnet.
 func (p podSpace) check(s *source) {
-	at, remedy := p.groups[0].at+".subnets", "give them a larger subnet, or set kubernetes.networking.podSubnets"
-	if p.settings.PodSubnets {
-		at, remedy = "kubernetes.networking.podSubnets", "give the pods a larger subnet"
-	}
-	has := subnetsHave(p.subnets)
+	index := slices.IndexFunc(p.Subnets, func(subnet Subnet) bool { return subnet.Name == p.names[0] })
+	at, has := document.Join(subnetPath(s, index), "instanceCIDR"), subnetsHave(p.names)
+	const larger = "give the pods a larger subnet, which on a running cluster is a new one in " +
+		"kubernetes.networking.podSubnets"
 	most, full := mostUse(p.Cluster, p.groups, 1, p.mostFor), mostUse(p.Cluster, p.groups, MaxBatchSize, p.mostFor)
 	switch least := p.least(); {
+	case s.failed[at]:
 	case least > p.room:
-		if p.settings.Prefixes {
-			remedy += ", or set prefixDelegation to false"
-		}
-		s.errorf(at, "%s %d %s, and the nodes there need %d before they run any pod; %s",
-			has, p.room, p.unit, least, remedy)
+		s.errorf(at, "%s %d %s, and the nodes there need %d before they run any pod; run fewer nodes, or %s",
+			has, p.room, p.unit, least, larger)
 	case most > p.room:
 		s.warnf(at, "%s %d %s, and the nodes there can need %d for their pods, counting a roll's extra nodes; "+
-			"lower the pools' sizes or their kubelet.config.maxPods, or %s", has, p.room, p.unit, most, remedy)
+			"lower the pools' sizes or their kubelet.config.maxPods, or %s", has, p.room, p.unit, most, larger)
 	case full > p.room:
 		s.warnf(at, "%s %d %s, and a roll can need %d; %s", has, p.room, p.unit, full, fullBatchesAdvice)
 	}

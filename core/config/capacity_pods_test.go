@@ -44,7 +44,8 @@ func TestSubnetsHoldThePodsAddresses(t *testing.T) {
 		},
 		"the nodes' subnets do not count": {text: zoneA("18") + ownInA + onePool("count: 100")},
 		"one zone is short": {
-			text: zoneA("24") + ownInA + onePool("count: 30"), refusal: "podSubnets: subnet pods-a has 14 prefixes",
+			text:    zoneA("24") + ownInA + onePool("count: 30"),
+			refusal: "subnets[5].instanceCIDR: subnet pods-a has 14 prefixes",
 		},
 		"a pool outside that zone": {text: zoneA("24") + ownInA + onePool("count: 30, subnets: [{name: private-b}]")},
 		"two subnets of a zone add up": {

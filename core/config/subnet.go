@@ -82,10 +82,17 @@ func (subnet *Subnet) checkCompleted(s *source, at string) {
 	}
 }
 
+// subnetPath returns where a subnet is written. The keys of a file's single subnet are at the top level.
+func subnetPath(s *source, index int) string {
+	if s.has("subnets[0]") {
+		return document.Index("subnets", index)
+	}
+	return ""
+}
+
 // checkSubnets also checks that no subnet overlaps another, or one of the taken ranges.
 func checkSubnets(c *Cluster, s *source, vpc addressRange, taken []addressRange) {
-	listed := s.has("subnets[0]")
-	if listed {
+	if s.has("subnets[0]") {
 		s.ignored("", "beside subnets", "availabilityZone", "instanceCIDR")
 	} else if !s.has("availabilityZone") && c.Region != "" {
 		s.warnf("availabilityZone",
@@ -93,10 +100,7 @@ func checkSubnets(c *Cluster, s *source, vpc addressRange, taken []addressRange)
 	}
 	names := distinctNames{}
 	for i, subnet := range c.Subnets {
-		at := "" // the keys of the single subnet are at the top level
-		if listed {
-			at = document.Index("subnets", i)
-		}
+		at := subnetPath(s, i)
 		names.add(s, at, subnet.Name)
 		checkZone(s, document.Join(at, "availabilityZone"), subnet.AvailabilityZone, c.Region)
 		addresses := rangeAt(s, document.Join(at, "instanceCIDR"), subnet.InstanceCIDR)

@@ -88,6 +88,9 @@ func TestEachZoneNeedsRoomForAWholeNode(t *testing.T) {
 	c.must("up --yes")
 	c.fragment(c.PhysicalID("demo", "SubnetDefault"), 2)
 	c.check(c.run(t.Context(), "roll general --yes"), 3, "only 2 prefixes are free in the subnet default")
+	c.fragment(c.PhysicalID("demo", "SubnetDefault"), 0)
+	c.edit("count: 2", "count: 3")
+	c.check(c.run(t.Context(), "update stack --yes"), 1, "the new nodes of pool-general need 1")
 }
 
 func TestARollStaysWithinTheQuotaOfInterfaces(t *testing.T) {

@@ -22,7 +22,7 @@ type Cluster struct {
 	Session *awsapi.Session
 	Name    string
 	VPC     string
-	// Plugin is the pod network's.
+	// Plugin is the value of kubernetes.networking.plugin.
 	Plugin string
 }
 

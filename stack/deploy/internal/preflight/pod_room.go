@@ -45,16 +45,18 @@ func (c *checker) podRoom(ctx context.Context) error {
 // checkSupply takes the changed groups that the supply serves.
 func (c *checker) checkSupply(n *podNetwork, s supply, changed []podGroup) {
 	var growing []string
-	certain, likely := 0, 0
+	certain, one, likely := 0, 0, 0
 	for _, g := range changed {
 		if added := g.minSize - len(n.nodes[g.Name]); added > 0 {
 			least, _ := g.takes(0, s.best)
 			_, usual := g.takes(n.pods[g.Name], s.worst)
 			certain += added / len(g.spread) * least
+			one = max(one, least)
 			likely += vpccni.DivideUp(added, len(g.spread)) * usual
 			growing = append(growing, g.Name)
 		}
 	}
+	certain = max(certain, one) // with fewer new nodes than zones, any zone may get one
 	free := fmt.Sprintf("only %d %s are free in %s", s.free, s.unit, s.name)
 	switch who, most := words.Series(growing, "and"), n.mostGrowth(s); {
 	case certain > s.free:
