@@ -58,7 +58,8 @@ func TestWhatMayChangeWithAmazonVPC(t *testing.T) {
 			"replace-protected: SubnetPodsC...restore subnets[pods-c].instanceCIDR").from(withPodSubnets),
 		"a wider range around a subnet": refused(inText("100.64.0.0/17]", "100.64.0.0/16]"),
 			"fixed-setting: the VPC's range 100.64.0.0/17 cannot change while it holds the subnet far").from(farRange),
-		"a further range":                 passes(inText("100.64.0.0/17]", "100.64.0.0/17, 100.65.0.0/16]")).from(farRange),
+		"a further range": passes(inText("100.64.0.0/17]", "100.64.0.0/17, 100.65.0.0/16]")).
+			from(farRange),
 		"a firewall that lets the VPC in": passes(podsACL("Protocol: -1, CidrBlock: 10.0.0.0/16")).from(withPodSubnets),
 		"one that lets in only the nodes": refused(podsACL("Protocol: -1, CidrBlock: 10.0.0.0/17"),
 			"node-network: ...could not reach pods on controllers...Acl does not let",

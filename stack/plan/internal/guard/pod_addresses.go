@@ -49,7 +49,8 @@ func checkPodAddresses(r *review) {
 func (r *review) undoFewerAddresses(before, after vpccni.Settings) Finding {
 	switch {
 	case before.Prefixes && !after.Prefixes:
-		return Finding{Setting: prefixDelegationSetting, Old: "true", Remedy: r.restore(prefixDelegationSetting, "true")}
+		const setting = prefixDelegationSetting
+		return Finding{Setting: setting, Old: "true", Remedy: r.restore(setting, "true")}
 	case !before.PodSubnets && after.PodSubnets:
 		return Finding{Setting: podSubnetsSetting, Remedy: r.restore(podSubnetsSetting, "")}
 	}
