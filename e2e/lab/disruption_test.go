@@ -58,7 +58,6 @@ func TestSpotNoticeDrains(t *testing.T) {
 func TestEveryRoleSurvivesReboot(t *testing.T) {
 	long(t)
 	c := running(t, standard)
-	api := c.API()
 	const powerCut = 0
 	for i, grace := range []time.Duration{time.Minute, powerCut} {
 		member, nodes := c.Nodes("etcd")[i], []lab.Node{c.Nodes("controller")[i], c.Nodes("pool")[i]}
@@ -68,16 +67,7 @@ func TestEveryRoleSurvivesReboot(t *testing.T) {
 		}
 		expectEtcdToBeHealthy(c)
 		for _, node := range nodes {
-			c.Eventually(5*time.Minute, func() error {
-				bootID, err := node.Shell(t.Context(),
-					`for check in /opt/kube-aws/health.d/*; do "$check"; done; cat /proc/sys/kernel/random/boot_id`)
-				var object lab.Object
-				err = errors.Join(err, api.Call(http.MethodGet, "/api/v1/nodes/"+node.ID, "", &object))
-				if err != nil || object.Status.NodeInfo.BootID != bootID {
-					return errors.Join(err, fmt.Errorf("%s has not come back: %s", node.Group, bootID))
-				}
-				return nil
-			})
+			expectToBeBack(c, node)
 		}
 		expectOnlyReadyNodes(c)
 		expectAppToServe(c)
@@ -108,4 +98,19 @@ func TestWorkerLaunchedOutsideAnUpdate(t *testing.T) {
 	c.Check(c.AWS.SetDesiredCapacity("PoolGeneralGroup", workers))
 	c.AWS.Settle()
 	expectOnlyReadyNodes(c)
+}
+
+// expectToBeBack waits until a node that has rebooted is healthy, and its Node says so.
+func expectToBeBack(c *lab.Cluster, node lab.Node) {
+	c.T.Helper()
+	c.Eventually(5*time.Minute, func() error {
+		bootID, err := node.Shell(c.T.Context(),
+			`for check in /opt/kube-aws/health.d/*; do "$check"; done; cat /proc/sys/kernel/random/boot_id`)
+		var object lab.Object
+		err = errors.Join(err, c.API().Call(http.MethodGet, "/api/v1/nodes/"+node.ID, "", &object))
+		if err != nil || object.Status.NodeInfo.BootID != bootID {
+			return errors.Join(err, fmt.Errorf("%s has not come back: %s", node.Group, bootID))
+		}
+		return nil
+	})
 }

@@ -50,21 +50,7 @@ addons: {ebsCsiDriver: {enabled: true}, metricsServer: {enabled: true}}`
 
 	t.Log("kube-network-policies blocks what a policy does not allow")
 	worker := c.Nodes("pool")[0]
-	runPodOn(c, worker, "friend")
-	runPodOn(c, worker, "stranger")
-	feedPolicyQueue(c, worker)
-	const ask = "kubectl exec %s -- timeout 5 wget -q -O - http://app.default.svc.cluster.local"
-	eventuallyPrints(c, "app-", ask, "stranger")
-	c.Write("policy.yaml", policyManifest)
-	c.Run("kubectl apply --filename policy.yaml")
-	c.Eventually(time.Minute, func() error {
-		if output, code := c.Try(ask, "stranger"); code != 128+int(syscall.SIGTERM) {
-			return fmt.Errorf("the stranger got %q", output)
-		}
-		return nil
-	})
-	eventuallyPrints(c, "app-", ask, "friend")
-	c.Run("kubectl delete --wait=false networkpolicy/app pod/friend pod/stranger")
+	expectPolicyToBlock(c, worker)
 
 	t.Log("metrics-server answers kubectl top")
 	eventuallyPrints(c, "Mi", "kubectl top node %s", worker.ID)
@@ -82,6 +68,29 @@ addons: {ebsCsiDriver: {enabled: true}, metricsServer: {enabled: true}}`
 			t.Errorf("%s may not call %s", call.Caller, call.Action)
 		}
 	}
+}
+
+const askAppFrom = "kubectl exec %s -- timeout 5 wget -q -O - http://app.default.svc.cluster.local"
+
+// expectPolicyToBlock asks the app from two pods on a worker, of which a policy admits one.
+func expectPolicyToBlock(c *lab.Cluster, worker lab.Node) {
+	c.T.Helper()
+	runPodOn(c, worker, "friend")
+	runPodOn(c, worker, "stranger")
+	for _, node := range c.Nodes("pool") {
+		feedPolicyQueue(c, node)
+	}
+	eventuallyPrints(c, "app-", askAppFrom, "stranger")
+	c.Write("policy.yaml", policyManifest)
+	c.Run("kubectl apply --filename policy.yaml")
+	c.Eventually(time.Minute, func() error {
+		if output, code := c.Try(askAppFrom, "stranger"); code != 128+int(syscall.SIGTERM) {
+			return fmt.Errorf("the stranger got %q", output)
+		}
+		return nil
+	})
+	eventuallyPrints(c, "app-", askAppFrom, "friend")
+	c.Run("kubectl delete --wait=false networkpolicy/app pod/friend pod/stranger")
 }
 
 // feedPolicyQueue does, where the kernel's nftables cannot queue packets, what the add-on's own rules do elsewhere.

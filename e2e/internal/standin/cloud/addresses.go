@@ -19,7 +19,7 @@ type addressSpace struct {
 	subnetID string
 	block    netip.Prefix
 	taken    map[netip.Addr]bool
-	// used has every address that was ever given out. A test can tell instances apart while others remain.
+	// used has every address ever given out. Those come last, so that tests can tell instances apart.
 	used map[netip.Addr]bool
 }
 

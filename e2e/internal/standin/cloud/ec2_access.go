@@ -101,7 +101,8 @@ func newResource(r *wire.Request, kind string) wire.Target {
 // mayTagAtCreation checks the further permission that it takes to create a resource with tags.
 func mayTagAtCreation(r *wire.Request, kind string) error {
 	if len(requestedTags(r)) > 0 && !r.Allowed("ec2:CreateTags", newResource(r, kind)) {
-		return wire.Errorf("UnauthorizedOperation", "User: %s is not authorized to perform: ec2:CreateTags", r.CallerARN)
+		return wire.Errorf("UnauthorizedOperation",
+			"User: %s is not authorized to perform: ec2:CreateTags", r.CallerARN)
 	}
 	return nil
 }

@@ -69,7 +69,8 @@ func New(t testing.TB, settings Settings) *Cluster {
 	go func() { _ = dns.ActivateAndServe(nil, c.dnsSocket, resolver{c.AWS, c.balancers}) }()
 
 	c.Check(os.MkdirAll(clusterDir, 0o755))
-	c.Run("%s init --cluster-name %s --region %s --ami-id ami-0123456789abcdef0", settings.Program, StackName, region)
+	c.Run("%s init --cluster-name %s --region %s --ami-id ami-0123456789abcdef0 %s",
+		settings.Program, StackName, region, settings.InitFlags)
 	c.starter = c.Read("cluster.yaml")
 	c.writeSettings()
 	return c

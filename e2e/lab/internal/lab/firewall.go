@@ -103,13 +103,17 @@ func (f *firewall) describe() string {
 	}
 	groups := f.aws.SecurityGroups()
 	members := map[string][]string{}
-	for _, instance := range f.aws.Instances() {
-		if f.cutZone != "" && instance.Zone == f.cutZone {
-			cut = append(cut, "ip saddr "+instance.PrivateIP+" drop", "ip daddr "+instance.PrivateIP+" drop")
+	for _, eni := range f.aws.Interfaces() {
+		var ranges []string
+		for _, block := range eni.Ranges() {
+			ranges = append(ranges, block.String())
 		}
-		guarded = append(guarded, instance.PrivateIP)
-		for _, id := range instance.SecurityGroups {
-			members[id] = append(members[id], instance.PrivateIP)
+		if f.cutZone != "" && eni.Zone == f.cutZone {
+			cut = append(cut, "ip saddr "+set(ranges)+" drop", "ip daddr "+set(ranges)+" drop")
+		}
+		guarded = append(guarded, ranges...)
+		for _, id := range eni.SecurityGroups {
+			members[id] = append(members[id], ranges...)
 		}
 	}
 	for _, group := range groups {

@@ -35,6 +35,7 @@ type fleet struct {
 	aws       *standin.Server
 	balancers *balancers
 	firewall  *firewall
+	wiring    sync.Mutex // keeps an older list of interfaces from being applied after a newer one
 
 	mutex     sync.Mutex
 	nodes     []*Node
@@ -70,7 +71,7 @@ func (f *fleet) Launch(ctx context.Context, instance standin.Instance) error {
 	}
 	if err == nil {
 		f.locked(func() { f.nodes = append(f.nodes, node) })
-		err = errors.Join(f.firewall.apply(), os.WriteFile(node.Dir+"/group", []byte(node.Group), 0o644), node.Boot())
+		err = errors.Join(f.wire(*node), os.WriteFile(node.Dir+"/group", []byte(node.Group), 0o644), node.Boot())
 	}
 	return f.note(ctx, "launch "+instance.ID, err)
 }

@@ -38,10 +38,6 @@ const (
 	janitorName = "lab-janitor"
 	// scratchVariable tells both of them the run's folder. Its name is also the run's cgroup's.
 	scratchVariable = "KUBE_AWS_LAB_SCRATCH"
-	// certManagerStory is the only one that needs cert-manager and Helm.
-	certManagerStory = "TestAChartComesUpWithTheCluster"
-	// prometheusStory is the only one that needs Prometheus.
-	prometheusStory = "TestPrometheusScrapesEveryTarget"
 )
 
 // Main is the TestMain of a package of stories. It runs finish after the last one.
@@ -89,15 +85,8 @@ func supervise() error {
 	if err := cache.Install(ctx, repository, !testing.Short()); err != nil {
 		return err
 	}
-	if isSelected(certManagerStory) {
-		if err := cache.InstallCertManager(ctx, repository); err != nil {
-			return err
-		}
-	}
-	if isSelected(prometheusStory) {
-		if err := cache.InstallPrometheus(ctx); err != nil {
-			return err
-		}
+	if err := installForStories(ctx, cache, repository); err != nil {
+		return err
 	}
 
 	scratch, err := os.MkdirTemp("", "kube-aws-lab-")
@@ -113,6 +102,20 @@ func supervise() error {
 		err = runInner(ctx, scratch)
 	}
 	return errors.Join(err, lifeline.Close(), janitor.Wait())
+}
+
+// installForStories adds the parts that only one story needs, if this run includes it.
+func installForStories(ctx context.Context, cache parts.Cache, repository string) (err error) {
+	if isSelected("TestAChartComesUpWithTheCluster") {
+		err = cache.InstallCertManager(ctx, repository)
+	}
+	if isSelected("TestPrometheusScrapesEveryTarget") {
+		err = errors.Join(err, cache.InstallPrometheus(ctx))
+	}
+	if isSelected("TestPodsHaveVPCAddresses") {
+		err = errors.Join(err, cache.InstallAmazonVPC(ctx, repository))
+	}
+	return err
 }
 
 // isSelected reports whether this run includes a long story. A story cannot fetch anything, since it has no network.

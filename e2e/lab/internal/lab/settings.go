@@ -36,6 +36,7 @@ var labYAML string
 // Settings are how a story's cluster.yaml differs from the one that init wrote. A zero value changes nothing.
 type Settings struct {
 	Program     string // the kube-aws that runs
+	InitFlags   string // further flags of init
 	Kubernetes  string
 	Controllers int
 	Pools       map[string]Pool // a new pool starts as a copy of init's

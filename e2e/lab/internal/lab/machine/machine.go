@@ -17,7 +17,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 
 	"kube-aws/e2e/lab/internal/lab/parts"
@@ -34,8 +33,10 @@ type Machine struct {
 	Cgroup   Cgroup
 	Metadata http.Handler
 
-	mutex   sync.Mutex
-	running *boot
+	mutex      sync.Mutex
+	running    *boot
+	interfaces []Interface
+	cables     cables
 }
 
 type boot struct {
@@ -72,7 +73,7 @@ func (m *Machine) Boot() error {
 		return err
 	}
 	pid := first.Process.Pid
-	cable, listener, err := m.connect(pid)
+	listener, err := m.connect(pid)
 	err = errors.Join(err, m.Cgroup.Add(pid), os.WriteFile(m.Dir+"/pid", []byte(strconv.Itoa(pid)), 0o644))
 	if err != nil {
 		return errors.Join(err, first.Process.Kill())
@@ -82,8 +83,8 @@ func (m *Machine) Boot() error {
 
 	ended := make(chan struct{})
 	m.running = &boot{first.Process, ended, func() error {
-		// Left to the kernel, the route would outlast the machine, whose successor may need it.
-		return errors.Join(netlink.LinkDel(cable), metadata.Close(), m.Cgroup.Remove(), os.Remove(m.Dir+"/pid"))
+		// Left to the kernel, the routes would outlast the machine, whose successor may need them.
+		return errors.Join(m.cables.match(pid, nil), metadata.Close(), m.Cgroup.Remove(), os.Remove(m.Dir+"/pid"))
 	}}
 	err = gate.Close()
 	go func() {

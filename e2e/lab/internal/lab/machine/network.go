@@ -4,7 +4,6 @@ package machine
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"runtime"
@@ -31,6 +30,9 @@ func SetUpGateway() error {
 		netlink.LinkSetUp(loopback),
 		netlink.AddrAdd(loopback, &netlink.Addr{IPNet: prefix(Gateway, 24)}),
 		os.WriteFile("/proc/sys/net/ipv4/ip_forward", []byte("1"), 0),
+		// Like EC2's check of sources, this drops a packet from an address that its interface does not own.
+		os.WriteFile("/proc/sys/net/ipv4/conf/all/rp_filter", []byte("1"), 0),
+		os.WriteFile("/proc/sys/net/ipv4/conf/default/rp_filter", []byte("1"), 0),
 	)
 }
 
@@ -49,27 +51,18 @@ func prefix(ip string, bits int) *net.IPNet {
 }
 
 // connect cables a process's network namespace to the gateway, and listens on its loopback.
-func (m *Machine) connect(pid int) (cable netlink.Link, metadata net.Listener, err error) {
-	cable = &netlink.Veth{LinkAttrs: netlink.NewLinkAttrs(), PeerName: "eth0", PeerNamespace: netlink.NsPid(pid)}
-	cable.Attrs().Name = fmt.Sprint("node", pid)
-	if err := netlink.LinkAdd(cable); err != nil {
-		return nil, nil, fmt.Errorf("add a veth pair: %w", err)
+func (m *Machine) connect(pid int) (metadata net.Listener, err error) {
+	m.cables = cables{}
+	if err := m.cables.match(pid, m.interfaces); err != nil {
+		return nil, err
 	}
-	err = errors.Join(
-		netlink.LinkSetUp(cable),
-		netlink.RouteAdd(&netlink.Route{
-			LinkIndex: cable.Attrs().Index,
-			Dst:       prefix(m.IP, 32),
-			Scope:     netlink.SCOPE_LINK,
-		}),
-		inNetworkOf(pid, func() (err error) {
-			if err = configureInterfaces(m.IP); err == nil {
-				metadata, err = net.Listen("tcp", MetadataAddress)
-			}
-			return err
-		}),
-	)
-	return cable, metadata, err
+	err = inNetworkOf(pid, func() (err error) {
+		if err = configureInterfaces(m.IP); err == nil {
+			metadata, err = net.Listen("tcp", MetadataAddress)
+		}
+		return err
+	})
+	return metadata, err
 }
 
 func configureInterfaces(ip string) error {

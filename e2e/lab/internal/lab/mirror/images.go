@@ -18,11 +18,11 @@ var flannelPlugin string
 
 // image has its program where its publisher's image does.
 type image struct {
-	name            string // with a tag, if the lab has more than one version
-	base            []entry
-	program         entry
-	entrypoint, cmd []string
-	user            string
+	name             string // with a tag, if the lab has more than one version
+	base             []entry
+	program          entry
+	entrypoint, cmd  []string
+	user, workingDir string
 }
 
 func (m *Mirror) addImages(cache parts.Cache, flanneld string, environment []string, publicCA []byte) error {
@@ -77,6 +77,7 @@ func (m *Mirror) addImages(cache parts.Cache, flanneld string, environment []str
 		// The lab cannot build the resizer, and no story grows a volume.
 		{name: "csi-resizer", program: entry{name: "pause", file: cache.Pause()}},
 	}
+	images = append(images, amazonVPCImages(firewall)...)
 	if !testing.Short() {
 		images = append(images, testImages(cache, shell)...)
 	}

@@ -32,6 +32,7 @@ type imageConfig struct {
 		Entrypoint []string
 		Cmd        []string
 		User       string
+		WorkingDir string
 	} `json:"config"`
 	RootFS struct {
 		Type    string   `json:"type"`
@@ -43,6 +44,7 @@ func (m *Mirror) push(image image, environment []string) error {
 	config := imageConfig{Architecture: "amd64", OS: "linux"}
 	config.Config.Env = append([]string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}, environment...)
 	config.Config.Entrypoint, config.Config.Cmd, config.Config.User = image.entrypoint, image.cmd, image.user
+	config.Config.WorkingDir = image.workingDir
 	entries := slices.Clone(image.base)
 	if image.program.name != "" {
 		entries = append(entries, image.program)
