@@ -6,6 +6,8 @@ const (
 	VPCResource          = "Vpc"
 	InternalZoneResource = "InternalZone"
 	WorkerRoleResource   = "WorkerRole"
+	// InterfacesPolicyResource holds the controllers' statements for the plugin amazon-vpc.
+	InterfacesPolicyResource = "ControllerInterfacesPolicy"
 
 	IssuerBucketResource = "IssuerBucket"
 	IssuerPolicyResource = "IssuerBucketPolicy"

@@ -152,25 +152,33 @@ func warnOfLostPermissions(r *review) {
 		if reflect.DeepEqual(before.Identity(oldID).Statements, now) {
 			continue
 		}
-		if lost := lostActions(r.Before.Resources[oldID], policy.Grants(now)); len(lost) > 0 {
+		if lost := lostActions(r.ownStatements(oldID, g.Role), policy.Grants(now)); len(lost) > 0 {
 			r.warn("%s loses %s, which kube-aws gave it for its scripts or add-ons", id, words.Series(lost, "and"))
 		}
 	}
 }
 
-// lostActions lists what kube-aws's own policy on a role allows, and the new grants do not.
-func lostActions(role cfn.Resource, now []policy.Grant) []string {
-	var lost []string
-	for _, inline := range cfn.List(role.Properties["Policies"]) {
-		if cfn.At(inline, "PolicyName") != stack.RolePolicyName {
-			continue
+// ownStatements returns what kube-aws itself has given a deployed role for its scripts and add-ons.
+func (r *review) ownStatements(id string, role stack.Role) (own []policy.Parsed) {
+	for _, inline := range cfn.List(r.Before.Resources[id].Properties["Policies"]) {
+		if cfn.At(inline, "PolicyName") == stack.RolePolicyName {
+			own = append(own, policy.Find(inline)...)
 		}
-		for _, old := range policy.Grants(policy.Find(inline)) {
-			denial := old
-			denial.Deny = true
-			if !old.CoveredBy(now) || denial.CoveredBy(now) {
-				lost = append(lost, old.Action.String())
-			}
+	}
+	if role == stack.Controller {
+		own = append(own, policy.Find(r.Before.Resources[stack.InterfacesPolicyResource].Properties)...)
+	}
+	return own
+}
+
+// lostActions lists what the statements allow, and the new grants do not.
+func lostActions(statements []policy.Parsed, now []policy.Grant) []string {
+	var lost []string
+	for _, old := range policy.Grants(statements) {
+		denial := old
+		denial.Deny = true
+		if !old.CoveredBy(now) || denial.CoveredBy(now) {
+			lost = append(lost, old.Action.String())
 		}
 	}
 	slices.Sort(lost)
