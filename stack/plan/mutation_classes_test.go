@@ -23,6 +23,7 @@ var harmlessInTemplates = []harmlessClass{
 	{`^remove .*(\.TargetType|\.HttpEndpoint|\.InstanceMetadataTags|\.DeleteOnTermination|\.MapPublicIpOnLaunch|` +
 		`\.Domain)$|^alter SubnetPublic\.MapPublicIpOnLaunch|\.InstanceMetadataTags$|` +
 		`S3Endpoint|Role\.Policies.*\[(CheckNodes|CloudRead|AutoscalerRead|VolumeRead)\]|` +
+		`^remove ControllerInterfacesPolicy\..*\[InterfaceRead\]\.Action\[\]|` +
 		`ControllerRole\.Policies.*\[EndDrain\]|^remove \w+TargetGroup\.HealthCheckProtocol`,
 		"the default is the same, or something else does the job: NAT for S3, another statement for that action"},
 	{`^\w+ Alarm\w*\.(Alarm(Name|Description)|Threshold|Period|EvaluationPeriods|OKActions)|` +
