@@ -3,6 +3,7 @@
 package nodes_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +35,7 @@ func TestANewClusterWaitsAfterItsPoolsForWhatNeedsAWebhook(t *testing.T) {
 	a := withAddOns(t, rig.Options{Manifest: issuer + catchAll})
 	n := a.controllers[0]
 	a.Refusals["own"], a.Pods[""] = noAnswer, fromJSON[[]*rig.Object](t, unplacedPod)
+	a.Pods[""] = slices.Repeat(a.Pods[""], 1000) // more than a pipe holds
 	n.Run("bin/apply-addons", 0, "leaving what needs a running pod")
 	equal(t, "the order", a.history(webhookKind, "Deployment coredns"), "+"+webhookKind+" engine, +Deployment coredns")
 	contains(t, "the webhook's condition", a.hooksOf("engine")[0].Conditions[0]["expression"], `in ["default", "shop"]`)

@@ -15,14 +15,14 @@ users_pods() {
     jq -c '.items[]? | select(.metadata | .deletionTimestamp or .labels["k8s-app"] == "kube-dns" | not)'
 }
 
-# has_pod FILTER
-has_pod() { users_pods | query "any(inputs; $1)" --null-input -e >/dev/null; }
+# has_pod FILTER reads every pod, since a pipe that is closed early would fail.
+has_pod() { users_pods | query "any($1)" --slurp -e >/dev/null; }
 
 name_unready_pods() {
-  users_pods | query 'limit(3; inputs | select(.status.phase != "Succeeded") | .metadata as $pod
+  users_pods | query 'limit(3; .[] | select(.status.phase != "Succeeded") | .metadata as $pod
     | first((.status.conditions[]? | select(.reason == "Unschedulable").message),
       (container_states | select(.ready or .state.terminated | not) | .state.waiting.reason // "it is not ready"))
-    | "meanwhile, the pod \($pod.namespace)/\($pod.name) does not run: \(.)")' --null-input || true
+    | "meanwhile, the pod \($pod.namespace)/\($pod.name) does not run: \(.)")' --slurp || true
 }
 
 # only_late_part_is_left reports whether nodes can start on what is applied, and the rest may yet work.
