@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"kube-aws/stack"
 )
 
 // The recipes' own shell function takes a chart through its life.
@@ -24,8 +26,11 @@ func TestAChartAsTheRecipesSay(t *testing.T) {
 	s.edit("\nclusterName:", "\n"+chartRole+"clusterName:")
 	s.run(chart + "; kube-aws render stack; kube-aws up --yes")
 	if manifest := s.read("rendered/addons/zz-custom/reports.yaml"); !strings.Contains(manifest, "{{ .Date }}") ||
-		strings.Contains(manifest, "kind: Pod") {
-		t.Errorf("the manifest lacks the CRD's text, or has the hook:\n%s", manifest)
+		!strings.Contains(manifest, "helm.sh/hook") {
+		t.Errorf("the manifest lacks the CRD's text or the test's hook:\n%s", manifest)
+	}
+	if strings.Contains(s.read("rendered/"+stack.AddonsFile), `"name":"hook"`) {
+		t.Error("the test's hook is among the objects to apply")
 	}
 	s.run("kube-aws export artifacts", "image - registry.example.com/reports:1.0.0 ")
 	expectChartsPodsToGetTheirRole(s, account)
