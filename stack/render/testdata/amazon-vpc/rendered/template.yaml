@@ -1265,8 +1265,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c.ign",
-                   "verification": {"hash": "sha256-f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586.ign",
+                   "verification": {"hash": "sha256-44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1698,7 +1698,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: f0606d0068a0ac335eb5a21c4aa79031585eaa6dd89554f379d0a22e7440918c
+        ConfigHash: "44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586"
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker

@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130.ign",
-                   "verification": {"hash": "sha256-c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc.ign",
+                   "verification": {"hash": "sha256-51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: c1c4e16de45bc32784f47eee4e1604c00c6b8c88b9b87fe91073bf2adc121130
+        ConfigHash: "51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

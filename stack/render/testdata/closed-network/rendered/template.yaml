@@ -1714,8 +1714,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e.ign",
-                   "verification": {"hash": "sha256-1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b.ign",
+                   "verification": {"hash": "sha256-fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2023,7 +2023,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "1f6a398475a82a44be6bd27c1cb57424d0c5195a0eba9685614491f96a7f443e"
+        ConfigHash: fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

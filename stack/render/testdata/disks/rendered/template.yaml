@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a.ign",
-                   "verification": {"hash": "sha256-f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab.ign",
+                   "verification": {"hash": "sha256-97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: f0a30bdbdba5e0aa5051e978332eee8308745ea8ae27f8d7f9c7d86983ce398a
+        ConfigHash: "97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba.ign",
-                   "verification": {"hash": "sha256-13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5.ign",
+                   "verification": {"hash": "sha256-d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "13b323a2b90b132956529080d0f4e67bba524730af355b53631c4bac381817ba"
+        ConfigHash: d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

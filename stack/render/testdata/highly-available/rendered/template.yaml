@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9.ign",
-                   "verification": {"hash": "sha256-f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25.ign",
+                   "verification": {"hash": "sha256-273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: f106498f85ead850a6e6a9bdc5c3db719357b7af596a957d6b48000535eebbd9
+        ConfigHash: "273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25"
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47.ign",
-                   "verification": {"hash": "sha256-b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11.ign",
+                   "verification": {"hash": "sha256-fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: b76d32cf59a01d1eccbb7b31473e5d6396938044fc4ebf42a6a0196a85ea0e47
+        ConfigHash: fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1116,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98.ign",
-                   "verification": {"hash": "sha256-9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40.ign",
+                   "verification": {"hash": "sha256-6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1417,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "9a357905c887d575d3686bd70a7b61038a9bad46f3d04adac300efc450603f98"
+        ConfigHash: "6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

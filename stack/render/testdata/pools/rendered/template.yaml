@@ -1050,8 +1050,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994.ign",
-                   "verification": {"hash": "sha256-0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/c7719544f9542db4804f0df8c22170750c6d4846b19a8bcdf5207cce3c866c79.ign",
+                   "verification": {"hash": "sha256-c7719544f9542db4804f0df8c22170750c6d4846b19a8bcdf5207cce3c866c79"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1884,7 +1884,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "0c182da5eb2d13c1a1df7c231fddede5ceda10092714d5f5e9055494ebe68994"
+        ConfigHash: c7719544f9542db4804f0df8c22170750c6d4846b19a8bcdf5207cce3c866c79
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

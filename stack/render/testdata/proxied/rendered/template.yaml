@@ -907,8 +907,8 @@ Resources:
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
                   "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "cluster.local.", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/8ae5ff7025faabea95bd33e9490440883d88c67781e4e2594ed7d7f52394c0db.ign",
-                   "verification": {"hash": "sha256-8ae5ff7025faabea95bd33e9490440883d88c67781e4e2594ed7d7f52394c0db"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/c516986a57735a99145101b5cd007b58b0c2876543d0b644730f94f9c2105cb1.ign",
+                   "verification": {"hash": "sha256-c516986a57735a99145101b5cd007b58b0c2876543d0b644730f94f9c2105cb1"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1205,7 +1205,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "8ae5ff7025faabea95bd33e9490440883d88c67781e4e2594ed7d7f52394c0db"
+        ConfigHash: c516986a57735a99145101b5cd007b58b0c2876543d0b644730f94f9c2105cb1
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker
