@@ -71,3 +71,6 @@ func Alarmed() (alarmed []Condition) {
 	}
 	return alarmed
 }
+
+// BlockedDrainRemedy is the part of DrainsBlocked's remedy that is for a node whose pods cannot move.
+const BlockedDrainRemedy = "Fix the budget or the app, or set rolling.forceDrain for the group and update the stack."

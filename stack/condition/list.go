@@ -94,9 +94,6 @@ var (
 	}
 )
 
-// BlockedDrainRemedy is the part of DrainsBlocked's remedy that is for a node whose pods cannot move.
-const BlockedDrainRemedy = "Fix the budget or the app, or set rolling.forceDrain for the group and update the stack."
-
 // What comes to an end.
 var (
 	CertificateDaysLeft = Condition{
