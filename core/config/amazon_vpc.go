@@ -59,6 +59,10 @@ func (c *Cluster) IsOnlyForPods(subnet Subnet) bool {
 	return c.isPodSubnet(ref) && !slices.ContainsFunc(c.nodeGroups(), runsThere)
 }
 
+func (c *Cluster) vpcAgentRegistry() string {
+	return vpccni.Registry(c.Region, regions.Domain(c.Region))
+}
+
 // PodNetworkImagesInECR lists the plugin's images for which nodes need a login to ECR.
 func (c *Cluster) PodNetworkImagesInECR() (references []string) {
 	for _, name := range []string{vpcAgentImage, vpcInitImage} {
@@ -83,7 +87,7 @@ func (n *Networking) checkAmazonVPC(c *Cluster, s *source, at string) {
 	}
 	warnOfSSHFromPods(c, s)
 	isPublished := c.Image(vpcAgentImage, c.KubernetesVersion) == c.PublishedImage(vpcAgentImage, c.KubernetesVersion)
-	if isPublished && vpccni.Registry(c.Region) == vpccni.DefaultRegistry && regions.Partition(c.Region) != "aws" {
+	if isPublished && c.vpcAgentRegistry() == vpccni.DefaultRegistry && regions.Partition(c.Region) != "aws" {
 		s.warnf(at+".plugin", "kube-aws knows no registry with this plugin's images that nodes in %s can log in to; "+
 			"copy the images, and set images.mirror or images.overrides", c.Region)
 	}

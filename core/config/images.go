@@ -93,7 +93,7 @@ func (c *Cluster) Image(name, kubernetesVersion string) string {
 		return reference
 	}
 	known := images[index]
-	repository := strings.Replace(known.repository, vpccni.DefaultRegistry, vpccni.Registry(c.Region), 1)
+	repository := strings.Replace(known.repository, vpccni.DefaultRegistry, c.vpcAgentRegistry(), 1)
 	if known.tag == nil && c.Images.Kubernetes != "" {
 		repository = c.Images.Kubernetes + "/" + name
 	} else if c.Images.Mirror != "" {

@@ -3,8 +3,6 @@ package vpccni
 import (
 	"slices"
 	"strings"
-
-	"kube-aws/core/shared/regions"
 )
 
 // registryAccounts maps each of Amazon's accounts to the regions in which its ECR registry has the plugin's images.
@@ -37,11 +35,12 @@ var registryAccounts = map[string]string{
 // DefaultRegistry is the one in the plugin's own manifest. It serves the regions that have no known one.
 const DefaultRegistry = "602401143452.dkr.ecr.us-west-2.amazonaws.com"
 
-// Registry returns the host from which nodes in a region pull the plugin's images.
-func Registry(region string) string {
+// Registry returns the host from which nodes in a region pull the plugin's images. domain is the region's own,
+// such as amazonaws.com.
+func Registry(region, domain string) string {
 	for account, served := range registryAccounts {
 		if slices.Contains(strings.Fields(served), region) {
-			return account + ".dkr.ecr." + region + "." + regions.Domain(region)
+			return account + ".dkr.ecr." + region + "." + domain
 		}
 	}
 	return DefaultRegistry
