@@ -31,7 +31,7 @@ type Steps struct {
 // Step is one thing to do.
 type Step struct {
 	Action Action `json:"action"`
-	// Task is an index of the release's tasks. Prepare and Apply need none.
+	// Task is an index of the release's tasks. The first three actions need none.
 	Task int `json:"task"`
 }
 
@@ -40,6 +40,8 @@ type Action string
 
 // The actions.
 const (
+	// Intercept creates the release's webhooks, so that no other manifest's custom resource gets in unchecked.
+	Intercept Action = "intercept"
 	// Prepare applies the namespaces and CRDs of the release's manifests.
 	Prepare Action = "prepare"
 	// Apply applies those manifests, which are held back until then.

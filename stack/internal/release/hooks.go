@@ -37,21 +37,38 @@ func (c *chart) release(ownNetwork bool) manifest.Release {
 // untilInstalled returns the steps before the post-install hooks.
 func (c *chart) untilInstalled(ownNetwork bool) []manifest.Step {
 	steps := c.steps(manifest.PreInstall)
-	comesFirst := func(o manifest.Object) bool {
-		return o.Hook == "" && (o.Kind == "Namespace" || o.Kind == "CustomResourceDefinition")
-	}
-	if len(steps) > 0 && slices.ContainsFunc(c.objects, comesFirst) {
-		steps = slices.Insert(steps, 0, manifest.Step{Action: manifest.Prepare})
+	if len(steps) > 0 {
+		steps = append(c.preparations(), steps...)
 	}
 	// The pod network cannot wait for a hook that needs it.
 	place := slices.IndexFunc(steps, func(step manifest.Step) bool {
 		return step.Action == manifest.Start && !usesHostNetwork(c.hooks[step.Task].Object)
 	})
-	isNetwork := ownNetwork && slices.ContainsFunc(c.objects, func(o manifest.Object) bool { return o.PodNetwork })
+	isNetwork := ownNetwork && c.has(func(o manifest.Object) bool { return o.PodNetwork })
 	if place < 0 || !isNetwork {
 		place = len(steps)
 	}
 	return slices.Insert(steps, place, manifest.Step{Action: manifest.Apply})
+}
+
+// preparations come before the pre-install hooks. Webhooks come with the CRDs, unless they would block such a hook.
+func (c *chart) preparations() (steps []manifest.Step) {
+	defines := c.has(func(o manifest.Object) bool { return o.Kind == "CustomResourceDefinition" })
+	hasCustomHook := slices.ContainsFunc(c.hooks, func(hook manifest.Task) bool {
+		return hook.RunsAt(manifest.PreInstall) && !kinds.IsBuiltinGroup(hook.Group())
+	})
+	if defines && c.has(isWebhooks) && !hasCustomHook {
+		steps = append(steps, manifest.Step{Action: manifest.Intercept})
+	}
+	if defines || c.has(func(o manifest.Object) bool { return o.Kind == "Namespace" }) {
+		steps = append(steps, manifest.Step{Action: manifest.Prepare})
+	}
+	return steps
+}
+
+// has reports whether one of the chart's ordinary objects matches.
+func (c *chart) has(matches func(manifest.Object) bool) bool {
+	return slices.ContainsFunc(c.objects, func(o manifest.Object) bool { return o.Hook == "" && matches(o) })
 }
 
 // steps runs an event's hooks one by one. Those with the policy hook-succeeded are deleted once all have succeeded.

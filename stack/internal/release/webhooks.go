@@ -28,9 +28,11 @@ func addWebhooks(asset *manifest.Asset) {
 			if isWebhooks(o) && o.Hook == "" {
 				asset.Webhooks = append(asset.Webhooks,
 					manifest.Webhooks{Object: o, File: file.Name, Servers: blockingServers(o, all)})
-				asset.AppRequests = appRequests(all)
 			}
 		}
+	}
+	if len(asset.Webhooks) > 0 {
+		asset.AppRequests = appRequests(all, serversNamespaces(asset.Files))
 	}
 }
 
@@ -63,24 +65,31 @@ func coversBuiltinKinds(rule *yaml.Node) bool {
 	})
 }
 
-// appRequests is a CEL condition for the requests that no webhook's server can depend on: those in the manifests'
-// namespaces, except where Kubernetes, a webhook or perhaps a pod network runs.
-func appRequests(all []manifest.Object) string {
+// serversNamespaces lists where a webhook's server may run, or something that it needs: Kubernetes itself, the hooks
+// of its chart, or a pod network.
+func serversNamespaces(files []manifest.File) []string {
+	namespaces := []string{"kube-system", "kube-node-lease"}
+	for _, file := range files {
+		hasWebhooks := slices.ContainsFunc(file.Objects, isWebhooks)
+		for _, o := range file.Objects {
+			if usesHostNetwork(o) || hasWebhooks && o.Ends() && o.RunsAt(manifest.PreInstall) {
+				namespaces = append(namespaces, namespaceOf(o))
+			}
+			for _, webhook := range manifest.Items(o.Node, "webhooks") {
+				namespaces = append(namespaces, serviceOf(webhook).Namespace)
+			}
+		}
+	}
+	return namespaces
+}
+
+// appRequests is a CEL condition for the requests in the manifests' other namespaces.
+func appRequests(all []manifest.Object, exempt []string) string {
 	namespaces := map[string]bool{}
 	for _, o := range all {
-		namespaces[strconv.Quote(namespaceOf(o))] = true
-	}
-	exempt := []string{"kube-system", "kube-node-lease"}
-	for _, o := range all {
-		if usesHostNetwork(o) {
-			exempt = append(exempt, namespaceOf(o))
+		if !slices.Contains(exempt, namespaceOf(o)) {
+			namespaces[strconv.Quote(namespaceOf(o))] = true
 		}
-		for _, webhook := range manifest.Items(o.Node, "webhooks") {
-			exempt = append(exempt, serviceOf(webhook).Namespace)
-		}
-	}
-	for _, namespace := range exempt {
-		delete(namespaces, strconv.Quote(namespace))
 	}
 	// The API servers keep their own Service in the namespace default.
 	return fmt.Sprintf(`request.userInfo.username != "system:apiserver" && has(request.namespace) && `+

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; lib/addons-apply.sh sets work
 # Applies the manifests' ordinary objects, in as many passes as their webhooks and hooks need.
 
+missing_namespaces=00-missing-namespaces.yaml
+
 # note_progress FILTER JQ_ARGUMENT... also extends the lock, which outlasts one apply but not two.
 note_progress() { amend "edit_progress($1)" "${@:2}" && lock; }
 
@@ -16,7 +18,6 @@ create_namespaces() {
   local file=$work/laid/manifests/$missing_namespaces
   [[ ! -f $file ]] || apply --field-manager kube-aws-namespaces --filename "$file" >/dev/null
 }
-missing_namespaces=00-missing-namespaces.yaml
 
 # A pod gets its role only as it is created, and API servers take a moment to pick up the policy.
 apply_pod_roles() {

@@ -6,7 +6,7 @@ source /opt/kube-aws/lib/addons-await.sh
 adopted_releases() {
   local earlier
   earlier=$(recorded applied)
-  if [[ -z $earlier ]] || compare 'runs as $runs | all($asset[0].releases[]; $runs[.name])' -e >/dev/null ||
+  if [[ -z $earlier || $earlier == "$hash" ]] || compare 'runs as $runs | all($asset[0].releases[]; $runs[.name])' -e >/dev/null ||
     ! retry 10 fetch_asset "$earlier" "$work/earlier"; then
     echo '[]'
     return
@@ -19,6 +19,7 @@ adopted_releases() {
 # clear_litter FORWARD deletes what the runs of a rolled-back update have left, so that none of it starts later.
 clear_litter() {
   local type namespace name
+  [[ $record == *litter* ]] || return 0
   compare 'runs | abandoned($asset[0].releases; $forward)[] | .litter[]? | @tsv' --argjson forward "$1" |
     while IFS=$'\t' read -r type namespace name; do
       kubectl delete --wait=false --ignore-not-found --namespace "$namespace" -- "$type" "$name" >&2 || true
@@ -27,10 +28,14 @@ clear_litter() {
 
 # Each step gets its task's TYPE NAMESPACE NAME, and finds its text in $task.
 
+release_files() { query '.releases[] | select(.name == $name) | .files[]' --arg name "$release" <"$work/index"; }
+
+step_intercept() { held=$(release_files | jq -Rnc --argjson held "$held" '$held - [inputs]') start_webhooks; }
+
 # step_prepare applies a new release's namespaces and definitions, which its first hooks may need.
 step_prepare() {
   local files
-  mapfile -t files < <(query '.releases[] | select(.name == $name) | .files[]' --arg name "$release" <"$work/index")
+  mapfile -t files < <(release_files)
   objects_in "${files[@]}" | query 'select(.kind | IN("Namespace", "CustomResourceDefinition"))' >"$work/prepared.json"
   apply --filename "$work/prepared.json" >/dev/null
 }

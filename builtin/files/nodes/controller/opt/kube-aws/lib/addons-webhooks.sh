@@ -10,20 +10,20 @@ live_webhooks() {
   kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations --show-managed-fields --output json
 }
 
-# read_webhooks writes the manifests' configurations that the cluster lacks to $work/absent, and those that are
-# still starting to $work/starting.
+# read_webhooks writes the configurations that the cluster lacks to $work/absent, and those that are still starting
+# to $work/starting. It skips those of held manifests.
 read_webhooks() {
   : >"$work/absent"
   : >"$work/starting"
-  jq -e .webhooks "$work/index" >/dev/null || return 0
+  query '.webhooks[]? | select(.file | IN($held[]) | not)' --argjson held "$held" <"$work/index" >"$work/due" || return
+  [[ -s $work/due ]] || return 0
   live_webhooks >"$work/live" || return
-  query '.webhooks | without([$live[0].items[] | as_entry])[] | select(.file | IN($held[]) | not)' \
-    --slurpfile live "$work/live" --argjson held "$held" <"$work/index" >"$work/absent" &&
-    query '.webhooks[] as $own | $live[0].items[] | select((as_entry | key) == ($own | key))
+  query 'without([$live[0].items[] | as_entry])[]' --slurp --slurpfile live "$work/live" <"$work/due" >"$work/absent" &&
+    query '. as $own | $live[0].items[] | select((as_entry | key) == ($own | key))
       | [.metadata.managedFields[]?.manager] as $managers | select($manager | IN($managers[]))
       | $own + {applied: ("kube-aws" | IN($managers[])),
         uncertified: [.webhooks[]? | select(.clientConfig.caBundle // "" | length <= 4) | .name]}' \
-      --slurpfile live "$work/live" --arg manager "$starting_manager" <"$work/index" >"$work/starting"
+      --slurpfile live "$work/live" --arg manager "$starting_manager" <"$work/due" >"$work/starting"
 }
 
 start_webhooks() {
