@@ -5,6 +5,7 @@ package nodes_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,14 @@ func (a addOns) history(words ...string) string {
 	return strings.Join(events, ", ")
 }
 
+// overtake writes the record just before a script does, as another controller may.
+func (a addOns) overtake(r *http.Request) (fails bool) {
+	if r.Method == http.MethodPut {
+		a.Record.Metadata.ResourceVersion += "0"
+	}
+	return false
+}
+
 func (a addOns) report() string {
 	n := a.controllers[0]
 	return n.Object("logs/addons/" + n.Objects("logs/addons")[0])
@@ -66,10 +75,17 @@ func TestHooksRunAroundTheirChartAndOnlyWhenItChanges(t *testing.T) {
 	a := withAddOns(t, rig.Options{})
 	n := a.controllers[0]
 	n.Start("bin/follow-addons")
+	a.WriteInput("overrides/manifests/other.yaml", configMap("newer", ""))
+	a.Refusals["newer"] = "newer is invalid" // until the chart brings its CRD
 	a.update(app("one") + hooks)
 	equal(t, "the time to live of a running hook", a.running("setup").Spec["ttlSecondsAfterFinished"], nil)
 	a.Jump(time.Minute)
+	a.Kubernetes.Fail = a.overtake
+	a.Jump(time.Minute)
+	a.Jump(3 * time.Minute)
 	equal(t, "the app while its hook runs", a.Objects["ConfigMap app"], nil)
+	a.Kubernetes.Fail = nil
+	clear(a.Refusals)
 	a.end("setup", "Complete")
 	a.end("check", "Complete")
 	a.expectStatus("UPDATE_COMPLETE")

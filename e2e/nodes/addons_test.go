@@ -126,7 +126,8 @@ func TestControllersTakeTurnsAndDeleteWhatLeaves(t *testing.T) {
 
 	// The fake has no namespaces, so "moved" acts like a cluster-wide object whose manifest names a namespace.
 	a.deploy(configMap("moved", "namespace: b"))
-	equal(t, "objects", append(a.names("ConfigMap"), a.names("Namespace")...), []string{"kept", "moved", "team"})
+	equal(t, "objects", append(a.names("ConfigMap"), a.names("Namespace")...),
+		[]string{"kept", "moved", "a", "b", "team"})
 	applies := strings.Join(append(a.controllers[0].Ran("kubectl apply"), a.controllers[1].Ran("kubectl apply")...), "")
 	equal(t, "applications", strings.Count(applies, "--recursive"), 3)
 }
@@ -180,7 +181,7 @@ func TestErrorsAboutASecretQuoteNoValue(t *testing.T) {
 	a.Refusals["db"] = `The Secret "db" is invalid: hunter1 aHVudGVyMQ== hunter2 "hunter\"3" ` + token + "\n" +
 		".stringData.pin: expected string, got &value.valueUnstructured{Value:83}"
 	a.update("apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata: {encoded: aHVudGVyMg==}\n" +
-		`stringData: {plain: hunter1, lines: "a\nhunter\"3", pin: 0123}`)
+		`stringData: {plain: hunter1, lines: "a\nhunter\"3", pin: "0123"}`)
 	a.expectStatus("UPDATE_ROLLBACK_COMPLETE")
 	const want = `The Secret "db" is invalid: *** *** *** "***" ***` + "\n.stringData.pin: expected string, got ***\n"
 	contains(t, "the report", n.Object("logs/addons/"+n.Objects("logs/addons")[0]), want)

@@ -64,7 +64,6 @@ func TestWhatStillFailsAfterThePoolsRollsTheUpdateBack(t *testing.T) {
 	a.Until("the first answer", func() bool { return strings.Contains(script.Output(), "waits for the pools") })
 	a.AwaitWaits(3)
 	a.Jump(time.Minute)
-	a.Jump(time.Minute)
 	a.Jump(15 * time.Minute)
 	a.expectStatus("UPDATE_ROLLBACK_COMPLETE")
 	contains(t, "the report", a.report(), "overrides/manifests/team.yaml: "+noAnswer+

@@ -21,22 +21,51 @@ addons_wait() {
     --query "StackResourceSummaries[?ResourceType=='AWS::CloudFormation::WaitCondition'].LogicalResourceId"
 }
 
-# The manifest fails because its namespace is missing, so the same render passes once the namespace exists.
+# The manifest fails because an immutable ConfigMap has its name, so the same render passes once that is gone.
 retry_addons() {
   local before
   deploy
   before=$(addons_wait)
   mkdir -p overrides/manifests
-  echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: early, namespace: late}}' >overrides/manifests/early.yaml
+  kubectl create --filename - <<<'{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "early"},
+    "immutable": true}'
+  echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: early}, data: {a: b}}' >overrides/manifests/early.yaml
   rolls_back
-  kubectl create namespace late
+  kubectl delete configmap early
   deploy
-  kubectl get configmap early --namespace late
+  kubectl get configmap early
 
   rm -r overrides
   deploy
   [[ $(addons_wait) != "$before" ]] || fail "the revert brought back the id $before"
   kube-aws diff
+}
+
+# write_hook PROGRAM
+write_hook() {
+  mkdir -p overrides/manifests
+  cat >overrides/manifests/hook.yaml <<END
+apiVersion: batch/v1
+kind: Job
+metadata: {name: hook, annotations: {helm.sh/hook: "post-install,post-upgrade"}}
+spec:
+  backoffLimit: 0
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{name: hook, image: "${tools_image:?}", command: ["$1"]}]
+END
+}
+
+run_hooks() {
+  write_hook true
+  deploy
+  [[ $(addons_wait | wc -w) == 2 ]] || fail "the stack has no wait after the pools"
+  kubectl wait job/hook --for condition=Complete --timeout 0
+  write_hook false
+  rolls_back
+  rm -r overrides
+  deploy
 }
 
 leaving_uid() { kubectl get configmap leaving --ignore-not-found -o jsonpath='{.metadata.uid}'; }

@@ -97,10 +97,10 @@ claim_and_apply() {
 
 # converge makes one pass over what unpack has laid out, and fails unless all is done. It writes kubectl's errors to
 # $work/errors, the hooks that have failed to $work/failures, and what else it waits for to $work/holdups.
-# shellcheck disable=SC2034 # addons-patience.sh reads hook_runs
+# shellcheck disable=SC2034 # addons-patience.sh reads these variables
 converge() {
   local status=0
-  hook_runs=false
+  hook_runs=false was_overtaken=false held='[]'
   : >"$work/failures"
   : >"$work/holdups"
   claim_and_apply 2>"$work/errors" || status=$?

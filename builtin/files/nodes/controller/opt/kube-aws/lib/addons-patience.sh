@@ -1,10 +1,13 @@
-# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; lib/addons-apply.sh sets work and hook_runs
+# shellcheck shell=bash disable=SC2016,SC2154 # jq has variables too; lib/addons-apply.sh sets the variables
 # Decides, after a pass that left something undone, whether to wait, to let the pools go first, or to give up.
 
 # is_late reports whether the manifests have something that may need a running pod.
 is_late() { jq -e .late "$work/index" >/dev/null; }
 
-is_invalid() { grep -qE 'is invalid|typed patch object|error parsing' "$work/errors"; }
+# is_refused PATTERN looks among the errors. None is final while hooks hold a manifest, which may have a newer CRD.
+is_refused() { [[ $held == '[]' ]] && grep -qE "$1" "$work/errors"; }
+
+is_invalid() { is_refused 'is invalid|typed patch object|error parsing'; }
 
 # users_pods prints the pods in the namespaces of the user's manifests. CoreDNS may rightly lack room for a replica.
 users_pods() {
@@ -45,20 +48,19 @@ lacks_workers() {
     workers=$(node_states '%21node-role.kubernetes.io%2Fcontrol-plane') && [[ -z $workers ]]
 }
 
-restart_clocks() { stuck_since=$SECONDS failing_since=$SECONDS; }
-
 # is_hopeless reports whether to stop trying. An invalid manifest gets 15 seconds, and most errors get two minutes.
 # Those do not count while a hook runs or a pod starts, until 15 minutes have passed since anything was achieved.
 is_hopeless() {
-  local progress
+  local progress stuck
+  ! $was_overtaken || return
   [[ ! -s $work/failures ]] || return 0
-  progress="$wait $(recorded progress) $(recorded runs)"
-  [[ $progress == "${last_progress:-}" ]] || restart_clocks
-  last_progress=$progress
-  local stuck=$((SECONDS - stuck_since))
+  progress="$(recorded progress) $(recorded runs)"
+  [[ $progress == "${last_progress:-}" ]] || last_progress=$progress stuck_since=$SECONDS failing_since=''
+  stuck=$((SECONDS - stuck_since))
   if ((stuck >= 900)) || { ((stuck >= 15)) && is_invalid; }; then return 0; fi
-  if ! grep -q 'denied the request' "$work/errors" && is_late && { $hook_runs || has_pod is_starting; }; then
-    failing_since=$SECONDS
+  if is_late && ! is_refused 'denied the request' && { $hook_runs || has_pod is_starting; }; then
+    failing_since=''
+    return 1
   fi
-  ((SECONDS - failing_since >= 120))
+  ((SECONDS - ${failing_since:=$SECONDS} >= 120))
 }

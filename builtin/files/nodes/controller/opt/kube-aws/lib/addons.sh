@@ -54,11 +54,12 @@ definitions=$(cat /opt/kube-aws/lib/addons{,-runs,-pods}.jq)
 # query FILTER JQ_ARGUMENT... is jq with those definitions.
 query() { jq -rc "${@:2}" "$definitions $1"; }
 
-# write_record FILTER JQ_ARGUMENT...
+# write_record FILTER JQ_ARGUMENT... sets was_overtaken if it fails because another controller has written first.
 write_record() {
   local request=(PUT "$config_maps/kube-aws-addons") reply
   [[ $record == *resourceVersion* ]] || request=(POST "$config_maps")
   if ! reply=$(query "$@" <<<"$record" | api "${request[@]}" -H 'Content-Type: application/json' --data-binary @-); then
+    [[ $reply != *'"Conflict"'* && $reply != *'"AlreadyExists"'* ]] || was_overtaken=true
     log "cannot write the ConfigMap kube-system/kube-aws-addons: $(jq -r .message <<<"$reply")"
     return 1
   fi
