@@ -25,7 +25,7 @@ case "$*" in
     --no-should-decrement-desired-capacity
   rm blocked
   ;;
-'create namespace late') touch late ;;
+'delete configmap early') touch cleared ;;
 *'stop kube-aws-alerts'*) touch silent ;;
 debug*) aws autoscaling set-instance-health --instance-id "${2#node/}" --health-status Unhealthy ;;
 *'auth whoami') grep -q token login && kube-aws token >/dev/null && echo "iam:$ROLE" ;;
@@ -84,8 +84,10 @@ func rehearseRealAWS(t *testing.T, kubectl, settings string, wantCode int, wantO
 			account.FailBoot("PoolScaledGroup", 1)
 		case has("overrides/manifests/refused.yaml"):
 			account.RefuseAddons("no such type")
-		case has("overrides/manifests/early.yaml") && !has("late"):
-			account.RefuseAddons("no such namespace")
+		case has("overrides/manifests/early.yaml") && !has("cleared"):
+			account.RefuseAddons("field is immutable")
+		case has("overrides/manifests/hook-false.yaml"):
+			account.RefuseAddons("the hook failed")
 		}
 	})
 	script := "TMPDIR=$PWD " + settings + " '" + repository + "/e2e/real-aws' "

@@ -43,8 +43,9 @@ retry_addons() {
 
 # write_hook PROGRAM
 write_hook() {
+  rm -rf overrides
   mkdir -p overrides/manifests
-  cat >overrides/manifests/hook.yaml <<END
+  cat >"overrides/manifests/hook-$1.yaml" <<END
 apiVersion: batch/v1
 kind: Job
 metadata: {name: hook, annotations: {helm.sh/hook: "post-install,post-upgrade"}}

@@ -15,6 +15,7 @@ import (
 )
 
 // RefuseAddons sets the API server's error for the last manifest. With an empty text, the manifest applies.
+// If the stack has a wait after the pools, that is the one that fails.
 func (f *Fleet) RefuseAddons(text string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -78,7 +79,7 @@ func (f *Fleet) answerForAddons(ctx context.Context, instance cloud.Instance, lo
 	if err != nil || order.Wait != logicalID && order.LastWait != logicalID || refusal == Silent {
 		return err
 	}
-	if refusal == "" {
+	if refusal == "" || order.LastWait != "" && logicalID != order.LastWait {
 		return f.signalWait(ctx, instance, logicalID, instance.ID, "SUCCESS")
 	}
 	last := order.Files[len(order.Files)-1]

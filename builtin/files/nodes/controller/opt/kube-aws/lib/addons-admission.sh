@@ -8,7 +8,7 @@ remove_failed_admission() {
     while read -r entry; do
       IFS=$'\t' read -r type _ name < <(query 'address | @tsv' <<<"$entry")
       look_up "$type" default "$name" | query 'is_older_than($entry) | not' -e --argjson entry "$entry" >/dev/null &&
-        kubectl delete --wait=false --ignore-not-found -- "$type" "$name" >&2
+        delete_object "$type" default "$name" --wait=false >&2
     done
 }
 

@@ -24,6 +24,13 @@ look_up() {
   grep -q "doesn't have a resource type" "$work/lookup" || { cat "$work/lookup" >&2 && return 1; }
 }
 
+# delete_object TYPE NAMESPACE NAME FLAG... kubectl warns if it is given a namespace for an object that has none.
+delete_object() {
+  local flags=("${@:4}")
+  [[ $2 == default ]] || flags+=(--namespace "$2")
+  kubectl delete --ignore-not-found "${flags[@]}" -- "$1" "$3"
+}
+
 # compare FILTER JQ_ARGUMENT... queries the record, with the manifests' objects in $wanted.
 compare() {
   query "[\$asset[0].files[].objects[]] as \$wanted | $1" --slurpfile asset "$work/index" "${@:2}" <<<"$record"

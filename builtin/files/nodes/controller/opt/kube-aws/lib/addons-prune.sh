@@ -33,7 +33,7 @@ retire() {
   delete)
     why=''
     [[ $type != StatefulSet.apps ]] || release_claims "$namespace" "$name" || return
-    kubectl delete --wait=false --ignore-not-found --namespace "$namespace" -- "$type" "$name" >&2 || return
+    delete_object "$type" "$namespace" "$name" --wait=false >&2 || return
     ;;
   *) log "leaving $type $name, because $why" ;;
   esac

@@ -6,7 +6,8 @@ source /opt/kube-aws/lib/addons-await.sh
 adopted_releases() {
   local earlier
   earlier=$(recorded applied)
-  if [[ -z $earlier || $earlier == "$hash" ]] || compare 'runs as $runs | all($asset[0].releases[]; $runs[.name])' -e >/dev/null ||
+  if [[ -z $earlier || $earlier == "$hash" ]] ||
+    compare 'runs as $runs | all($asset[0].releases[]; $runs[.name])' -e >/dev/null ||
     ! retry 10 fetch_asset "$earlier" "$work/earlier"; then
     echo '[]'
     return
@@ -22,7 +23,7 @@ clear_litter() {
   [[ $record == *litter* ]] || return 0
   compare 'runs | abandoned($asset[0].releases; $forward)[] | .litter[]? | @tsv' --argjson forward "$1" |
     while IFS=$'\t' read -r type namespace name; do
-      kubectl delete --wait=false --ignore-not-found --namespace "$namespace" -- "$type" "$name" >&2 || true
+      delete_object "$type" "$namespace" "$name" --wait=false >&2 || true
     done
 }
 
@@ -40,7 +41,7 @@ step_prepare() {
   apply --filename "$work/prepared.json" >/dev/null
 }
 
-step_delete() { kubectl delete --ignore-not-found --timeout 60s --namespace "$2" -- "$1" "$3" >/dev/null; }
+step_delete() { delete_object "$@" --timeout 60s >/dev/null; }
 
 step_create() { apply --filename "$task" >/dev/null; }
 
