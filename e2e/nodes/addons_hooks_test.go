@@ -36,8 +36,9 @@ func fromJSON[T any](t *testing.T, text string) (value T) {
 // running waits until a hook's Job has started.
 func (a addOns) running(name string) *rig.Object {
 	a.t.Helper()
-	a.Until("the Job "+name, func() bool { return a.Objects["Job "+name] != nil && a.Objects["Job "+name].Status == nil })
-	return a.Objects["Job "+name]
+	key := "Job " + name
+	a.Until(key, func() bool { return a.Objects[key] != nil && a.Objects[key].Status == nil })
+	return a.Objects[key]
 }
 
 func (a addOns) end(name, condition string) {
@@ -118,8 +119,8 @@ func TestAFailedHookFailsTheUpdateWithItsLastWords(t *testing.T) {
 	clear(a.Pods) // as a Job with restartPolicy OnFailure does
 	a.end("migrate", "Failed")
 	a.expectStatus("UPDATE_ROLLBACK_COMPLETE")
-	contains(t, "the report", a.report(), "overrides/manifests/team.yaml: the hook Job default/migrate failed: it gave up\n"+
-		"  connecting\n  *** is refused\n")
+	contains(t, "the report", a.report(), "overrides/manifests/team.yaml: the hook Job default/migrate failed: "+
+		"it gave up\n  connecting\n  *** is refused\n")
 	equal(t, "the app", a.Objects["ConfigMap app"].Data["version"], any("one"))
 	a.settle()
 
@@ -141,7 +142,8 @@ func TestAJobRunsOnceForEachVersion(t *testing.T) {
 }
 
 func TestWhatAnEarlierReleaseAppliedDoesNotRunAgain(t *testing.T) {
-	text := app("one") + plainJob("one") + hookJob("setup", "pre-install,pre-upgrade") + hookJob("uninstall", "pre-delete")
+	text := app("one") + plainJob("one") + hookJob("setup", "pre-install,pre-upgrade") +
+		hookJob("uninstall", "pre-delete")
 	a := withAddOns(t, rig.Options{})
 	a.put(text)
 	asset, err := json.Marshal(map[string][]map[string]string{"files": {{"text": text}}})

@@ -73,10 +73,14 @@ func TestWhatStillFailsAfterThePoolsRollsTheUpdateBack(t *testing.T) {
 }
 
 func TestAClusterWithoutWorkersComesUpAndSaysWhatWaits(t *testing.T) {
-	a := withAddOns(t, rig.Options{Pool: "count: 0", Manifest: app("one") + hookJob("setup", "pre-install")})
+	chart := app("one") + hookJob("setup", "pre-install") + webhook("check", "issuers") +
+		manifestOf("apiextensions.k8s.io/v1", "CustomResourceDefinition", "issuers", "")
+	a := withAddOns(t, rig.Options{Pool: "count: 0", Manifest: chart})
 	a.Pods[""] = fromJSON[[]*rig.Object](t, unplacedPod)
 	a.controllers[0].Start("bin/follow-addons")
 	a.expectStatus("CREATE_COMPLETE")
+	equal(t, "the order", a.history("check", "issuers", "Job", " app"),
+		"+"+webhookKind+" check, +CustomResourceDefinition issuers, +Job setup")
 	const problem = "cannot finish applying overrides/manifests/team.yaml until it has one"
 	contains(t, "the status", a.status(), problem)
 

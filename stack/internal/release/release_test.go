@@ -1,6 +1,7 @@
 package release_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,11 +21,9 @@ var versions = map[string]string{
 // object takes "KIND NAME", and the rest of its metadata's line.
 func object(id, metadata, body string) string {
 	kind, name, _ := strings.Cut(id, " ")
-	version := versions[kind]
-	if version == "" {
-		version = "v1"
-	}
-	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, %s}\n%s\n", version, kind, name, metadata, body)
+	version := cmp.Or(versions[kind], "v1")
+	const format = "---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, %s}\n%s\n"
+	return fmt.Sprintf(format, version, kind, name, metadata, body)
 }
 
 func hook(id, events, more string) string {
@@ -151,7 +150,8 @@ func TestAChartsFolderIsOneRelease(t *testing.T) {
 		"out/shop/charts/db/templates/a.yaml", "# Source: shop/charts/db/templates/a.yaml\n"+object("Secret a", "", ""),
 		"out/shop/templates/b.yaml", "# Source: shop/templates/b.yaml\n"+hook("Job b", "pre-install", ""),
 		"out/other.yaml", "# Source: shop/templates/c.yaml\n"+object("Secret c", "", ""))
-	if r := asset.Releases[0]; len(asset.Releases) != 1 || r.Name != "overrides/manifests/out/shop" || len(r.Files) != 2 {
+	r := asset.Releases[0]
+	if len(asset.Releases) != 1 || r.Name != "overrides/manifests/out/shop" || len(r.Files) != 2 {
 		t.Errorf("got %+v", asset.Releases)
 	}
 }

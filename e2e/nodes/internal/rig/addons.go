@@ -33,7 +33,7 @@ type Applied struct {
 	// Logs are those of pods, and Served lists the Services that have a ready pod. Both go by name.
 	Logs   map[string]string
 	Served []string
-	// History has an entry such as "+Job migrate" for each object that was created, and "-Job migrate" for each deletion.
+	// History has an entry such as "+Job migrate" for each creation, and "-Job migrate" for each deletion.
 	History []string
 	Record  *Record
 
@@ -210,7 +210,8 @@ func (a *Applied) store(object *Object) {
 		object.label(configLabel, config)
 	}
 	if meta.Managers != nil {
-		object.Webhooks, meta.Managers = old.Webhooks, append(meta.Managers[:1:1], map[string]string{"manager": "kube-aws"})
+		object.Webhooks = old.Webhooks
+		meta.Managers = append(meta.Managers[:1:1], map[string]string{"manager": "kube-aws"})
 	}
 }
 
