@@ -1265,8 +1265,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586.ign",
-                   "verification": {"hash": "sha256-44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf.ign",
+                   "verification": {"hash": "sha256-c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1698,7 +1698,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "44727812d6ffddebf8b86fc7fdd5468f50dd68bc7f5dcab8060232cb991d7586"
+        ConfigHash: c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker

@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc.ign",
-                   "verification": {"hash": "sha256-51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec.ign",
+                   "verification": {"hash": "sha256-46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "51fb50f28125ac1fb3ff25c8ade23de5f84ee67abef7f0505d2f0752dffc3ddc"
+        ConfigHash: "46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/23d92dee91d541a0c99b0af0f531f4ce2cb122619c5c5bca910e678fc892d293.ign",
-                   "verification": {"hash": "sha256-23d92dee91d541a0c99b0af0f531f4ce2cb122619c5c5bca910e678fc892d293"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f.ign",
+                   "verification": {"hash": "sha256-89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "23d92dee91d541a0c99b0af0f531f4ce2cb122619c5c5bca910e678fc892d293"
+        ConfigHash: "89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1714,8 +1714,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b.ign",
-                   "verification": {"hash": "sha256-fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e.ign",
+                   "verification": {"hash": "sha256-18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2023,7 +2023,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: fe0c3b7be82680870053bb01f0ea5d445a6b6ff9406a7eadb5fee3ddbf13027b
+        ConfigHash: "18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab.ign",
-                   "verification": {"hash": "sha256-97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de.ign",
+                   "verification": {"hash": "sha256-21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "97bc9f6258049c7e8c981b1b5bd56bd4578fa1bd17f75a15970eac573da5faab"
+        ConfigHash: "21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5.ign",
-                   "verification": {"hash": "sha256-d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8.ign",
+                   "verification": {"hash": "sha256-fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: d78c05e05226eada2ade7a0e7cbcb4f37db8bcf64b2255b1be485f01651dbfc5
+        ConfigHash: fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

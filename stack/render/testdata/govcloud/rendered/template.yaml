@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/0834344165f50cea6f1350e36c9e6d20d705743de2ee770fe223f7f7493443a6.ign",
-                   "verification": {"hash": "sha256-0834344165f50cea6f1350e36c9e6d20d705743de2ee770fe223f7f7493443a6"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317.ign",
+                   "verification": {"hash": "sha256-a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "0834344165f50cea6f1350e36c9e6d20d705743de2ee770fe223f7f7493443a6"
+        ConfigHash: a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

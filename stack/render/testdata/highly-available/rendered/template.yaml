@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25.ign",
-                   "verification": {"hash": "sha256-273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27.ign",
+                   "verification": {"hash": "sha256-cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "273310b4fd6c8a82ee731e53bfe8c0723043acca8b1d36f62cc5951fa3b84b25"
+        ConfigHash: cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

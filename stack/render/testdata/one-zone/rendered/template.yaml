@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/94389690e9ec35deaafc13f6c3bda7d1ea7f87999692e10d737c75f605d1798c.ign",
-                   "verification": {"hash": "sha256-94389690e9ec35deaafc13f6c3bda7d1ea7f87999692e10d737c75f605d1798c"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9.ign",
+                   "verification": {"hash": "sha256-c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: "94389690e9ec35deaafc13f6c3bda7d1ea7f87999692e10d737c75f605d1798c"
+        ConfigHash: c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11.ign",
-                   "verification": {"hash": "sha256-fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4.ign",
+                   "verification": {"hash": "sha256-e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: fa438703ec59d806a849b6fb97d6477104344ad8b6310f2eb7b477d12a7deb11
+        ConfigHash: e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1116,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40.ign",
-                   "verification": {"hash": "sha256-6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe.ign",
+                   "verification": {"hash": "sha256-ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1417,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "6c9fcc754cd191314d81e387ce3bb56fc7c9d3bf45baa57cc397023e211b4b40"
+        ConfigHash: ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker
