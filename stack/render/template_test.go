@@ -239,6 +239,23 @@ func TestAWSLimitsAreCheckedAtRender(t *testing.T) {
 	}
 }
 
+// The latest release rendered this cluster, whose role has since gained statements.
+func TestAFullRoleMovesTheCloudControllersStatementsOut(t *testing.T) {
+	const policy = "ControllerCloudPolicy"
+	addons := smallCluster + "addons: {ebsCsiDriver: {enabled: true}, clusterAutoscaler: {enabled: true}}\n"
+	if _, exists := resources(t, mustRender(t, addons))[policy]; exists {
+		t.Errorf("a role with room has %s", policy)
+	}
+	rendered := mustRender(t, addons+"controller: {iam: {role: {statements: [{actions: ['s3:GetObject'], resources: ["+
+		strings.Repeat("'arn:aws:s3:::"+strings.Repeat("a", 60)+"/*', ", 20)+"]}]}}}\n")
+	if _, exists := resources(t, rendered)[policy]; !exists {
+		t.Errorf("a full role has no %s", policy)
+	}
+	if count := strings.Count(string(rendered[stack.TemplateFile]), "Sid: CloudRead"); count != 1 {
+		t.Errorf("the cloud controller's statements appear %d times", count)
+	}
+}
+
 func BenchmarkStack(b *testing.B) {
 	for _, pools := range []int{1, 10, 100} {
 		cluster := withPools(pools, "count: 2")

@@ -49,7 +49,8 @@ func cloudController(c *config.Cluster) Feature {
 	}
 	settings := InUse(map[string]bool{"kubernetesVersion": true, "monitoring": c.Monitoring.Enabled})
 	return Feature{
-		Manifests:  []Manifest{{Name: "cloud-controller.yaml", Settings: settings}},
-		Statements: Statements{stack.Controller: statements},
+		Manifests:   []Manifest{{Name: "cloud-controller.yaml", Settings: settings}},
+		Statements:  Statements{stack.Controller: statements},
+		SparePolicy: "Cloud",
 	}
 }

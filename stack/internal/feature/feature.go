@@ -69,6 +69,8 @@ type Feature struct {
 	// their role has left. An update that switches the feature off would edit the role first, but deletes such a
 	// policy last.
 	OwnPolicy string
+	// SparePolicy becomes the OwnPolicy if the controllers' role would otherwise be too large.
+	SparePolicy string
 
 	// Ports are opened to the controllers and the workers, and so to their pods.
 	Ports []Ports

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"kube-aws/core/shared/yamltree"
+	"kube-aws/stack"
 )
 
 const (
@@ -44,6 +45,11 @@ func checkCounts(root *yaml.Node) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func controllersRoleFits(root *yaml.Node) bool {
+	role := yamltree.Child(root, "Resources", roleID(stack.Controller)+"Role")
+	return textSize(yamltree.Child(role, "Properties", "Policies")) <= maxRolePolicy
 }
 
 // attachedPolicySizes sums, for each role's logical id, the inline policies that are resources of their own.

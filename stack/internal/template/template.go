@@ -3,6 +3,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -49,6 +50,19 @@ type builder struct {
 
 // Build returns a cluster's template.
 func Build(c *config.Cluster, features feature.List, hashes Hashes) (*Template, error) {
+	built, err := build(c, features, hashes)
+	if err != nil || controllersRoleFits(built.Root) {
+		return built, err
+	}
+	// Not every stack has these policies, since they need more rights to create, and a role takes only ten.
+	features = slices.Clone(features)
+	for i, f := range features {
+		features[i].OwnPolicy = cmp.Or(f.OwnPolicy, f.SparePolicy)
+	}
+	return build(c, features, hashes)
+}
+
+func build(c *config.Cluster, features feature.List, hashes Hashes) (*Template, error) {
 	b := &builder{cluster: c, features: features, groups: group.All(c), hashes: hashes}
 	b.meta = describe(c, b.groups, hashes)
 	for _, f := range features {
