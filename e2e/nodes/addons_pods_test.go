@@ -40,7 +40,7 @@ func (a addOns) startPod(workload, selector, container string) {
 }
 
 const crashing = `restartCount: 3, state: {waiting: {reason: CrashLoopBackOff}},
-  lastState: {terminated: {message: "starting\nUnknown directive 'nope'\n"}}`
+  lastState: {terminated: {message: "old\nstarting\nUnknown directive 'nope'\n2 CPUs\n"}}`
 
 func TestPodsRestartOnlyWhenTheirConfigurationChanges(t *testing.T) {
 	a, _ := following(t, ownNetwork("cni", "a"))
@@ -69,7 +69,7 @@ func TestAConfigurationWhosePodsDoNotGetReadyRollsBack(t *testing.T) {
 		container, why string
 		after          time.Duration
 	}{
-		"crashing":    {crashing, "CrashLoopBackOff: Unknown directive 'nope'", 0},
+		"crashing":    {crashing, "CrashLoopBackOff: starting | Unknown directive 'nope' | 2 CPUs", 0},
 		"never ready": {"restartCount: 0, state: {running: {}}", "it is not ready", 3 * time.Minute},
 		"never made": {
 			"restartCount: 0, state: {waiting: {reason: ContainerCreating}}", "ContainerCreating", 8 * time.Minute,

@@ -1265,8 +1265,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf.ign",
-                   "verification": {"hash": "sha256-c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/nodes/controller/2d901227ce824dc6f4a1ec2a6650506f05336f2ec7eb17cdf288e60a582f47d9.ign",
+                   "verification": {"hash": "sha256-2d901227ce824dc6f4a1ec2a6650506f05336f2ec7eb17cdf288e60a582f47d9"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-south-1/routed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1698,7 +1698,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: c15340ce44827d474548c5ac7bfbdfcaa04889f72ca5cff723cd341f3fc8cbdf
+        ConfigHash: "2d901227ce824dc6f4a1ec2a6650506f05336f2ec7eb17cdf288e60a582f47d9"
         RollParameter: ControllerRoll
       - Name: pool-fedora
         Role: worker

@@ -904,8 +904,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec.ign",
-                   "verification": {"hash": "sha256-46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/nodes/controller/923aa776cfbb60909fb108780f3fff3e6aa6e6233db2cf82fb555d720b649295.ign",
+                   "verification": {"hash": "sha256-923aa776cfbb60909fb108780f3fff3e6aa6e6233db2cf82fb555d720b649295"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/asset-downloads/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1198,7 +1198,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "46f5e70eae36148fb378a133bac7b1c001d5ed1319b44646c033ea6394f9c6ec"
+        ConfigHash: "923aa776cfbb60909fb108780f3fff3e6aa6e6233db2cf82fb555d720b649295"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f.ign",
-                   "verification": {"hash": "sha256-89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/nodes/controller/85b3822edf03b9dcbb7af34926abc6310e07cce1841d32d15a65e0c4caa9d500.ign",
+                   "verification": {"hash": "sha256-85b3822edf03b9dcbb7af34926abc6310e07cce1841d32d15a65e0c4caa9d500"}},
                   {"source": "s3://${AssetBucket}/kube-aws/cn-north-1/china/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "89ecfd2fcd6f30b35bccb54cb55daf93f58f13cbc696b5dcd4b22b2dbb207b8f"
+        ConfigHash: "85b3822edf03b9dcbb7af34926abc6310e07cce1841d32d15a65e0c4caa9d500"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1714,8 +1714,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e.ign",
-                   "verification": {"hash": "sha256-18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/nodes/controller/0466d59a677eb74d6292fad0fdebca7461af94069371a9c522cab394e690aecb.ign",
+                   "verification": {"hash": "sha256-0466d59a677eb74d6292fad0fdebca7461af94069371a9c522cab394e690aecb"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-west-1/closed/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -2023,7 +2023,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "18dcfe362b4f70838894b535b87e37fbd7998ae268cc88c749302b3abedcb07e"
+        ConfigHash: "0466d59a677eb74d6292fad0fdebca7461af94069371a9c522cab394e690aecb"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

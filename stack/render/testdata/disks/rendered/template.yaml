@@ -985,8 +985,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de.ign",
-                   "verification": {"hash": "sha256-21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/nodes/controller/389a97b3227c738da668912f2eb11ad41a1ed8b7d720a77d16177e4858a639ab.ign",
+                   "verification": {"hash": "sha256-389a97b3227c738da668912f2eb11ad41a1ed8b7d720a77d16177e4858a639ab"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/disks/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1310,7 +1310,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "21da78a70f7fbcf39abcebef043481d4604e5cfc5ab60b55393655316f3405de"
+        ConfigHash: "389a97b3227c738da668912f2eb11ad41a1ed8b7d720a77d16177e4858a639ab"
         RollParameter: ControllerRoll
       - Name: pool-data
         Role: worker

@@ -1009,8 +1009,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/53792a318b9f53c8604c6ebdbcd9a9439d4f04e152785bd141ce01f541284777.ign",
-                   "verification": {"hash": "sha256-53792a318b9f53c8604c6ebdbcd9a9439d4f04e152785bd141ce01f541284777"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/nodes/controller/76b85f4679fecbed93435998d01fa84333407e8652aba475a400da8c3f73a0c2.ign",
+                   "verification": {"hash": "sha256-76b85f4679fecbed93435998d01fa84333407e8652aba475a400da8c3f73a0c2"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-1/tenant/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1424,7 +1424,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "53792a318b9f53c8604c6ebdbcd9a9439d4f04e152785bd141ce01f541284777"
+        ConfigHash: "76b85f4679fecbed93435998d01fa84333407e8652aba475a400da8c3f73a0c2"
         RollParameter: ControllerRoll
       - Name: pool-own-profile
         Role: worker

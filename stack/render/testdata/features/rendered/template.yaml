@@ -1154,8 +1154,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8.ign",
-                   "verification": {"hash": "sha256-fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/nodes/controller/da4c8681a3f1e4cd3186434c8588a952cf818eb472ee2828569b6633c31ee404.ign",
+                   "verification": {"hash": "sha256-da4c8681a3f1e4cd3186434c8588a952cf818eb472ee2828569b6633c31ee404"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/features/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1462,7 +1462,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: fdb74e2dd0aaee9522b4910c0c694ede7f3838b6e4a0c59a6a8414ffb53792e8
+        ConfigHash: da4c8681a3f1e4cd3186434c8588a952cf818eb472ee2828569b6633c31ee404
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

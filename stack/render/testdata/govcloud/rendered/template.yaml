@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317.ign",
-                   "verification": {"hash": "sha256-a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/nodes/controller/cb93bd596d0a23753e92bcb13f26a55bdead4734a52b7c4f9f4850f167ce9e2a.ign",
+                   "verification": {"hash": "sha256-cb93bd596d0a23753e92bcb13f26a55bdead4734a52b7c4f9f4850f167ce9e2a"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-gov-west-1/govcloud/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1280,7 +1280,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: a34187bf9478bc44947bea0a27ea85e504313c68c0d617051641f817f048a317
+        ConfigHash: cb93bd596d0a23753e92bcb13f26a55bdead4734a52b7c4f9f4850f167ce9e2a
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

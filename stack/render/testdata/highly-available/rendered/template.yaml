@@ -1536,8 +1536,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27.ign",
-                   "verification": {"hash": "sha256-cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27"}},
+                  {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/nodes/controller/d7d17da858670b8e970ee834e7599a2978dca989748b0c7c910e7338b71fb97b.ign",
+                   "verification": {"hash": "sha256-d7d17da858670b8e970ee834e7599a2978dca989748b0c7c910e7338b71fb97b"}},
                   {"source": "s3://${AssetBucket}/clusters/kube-aws/eu-west-1/prod/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1892,7 +1892,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: cc0871c196de1e37930e4889542038359444c85568a455d193df7b5441183e27
+        ConfigHash: d7d17da858670b8e970ee834e7599a2978dca989748b0c7c910e7338b71fb97b
         RollParameter: ControllerRoll
         BatchParameter: ControllerBatch
       - Name: pool-general

@@ -982,8 +982,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9.ign",
-                   "verification": {"hash": "sha256-c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/nodes/controller/11689f39a5102858fa58130d4a6222ad2d14487fd37975da14429a80c1e423c8.ign",
+                   "verification": {"hash": "sha256-11689f39a5102858fa58130d4a6222ad2d14487fd37975da14429a80c1e423c8"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/small/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1281,7 +1281,7 @@ Metadata:
         Architecture: amd64
         ImageParameter: FlatcarStableAmd64Image
         FixedSize: true
-        ConfigHash: c2b0edc2753cc5228f83a7f28d55ec0e35e6dedd01b7b5accabf89a57291c0f9
+        ConfigHash: "11689f39a5102858fa58130d4a6222ad2d14487fd37975da14429a80c1e423c8"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1123,8 +1123,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4.ign",
-                   "verification": {"hash": "sha256-e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/nodes/controller/ccf43928e07c4c13fcc90cefd63d16125f8ae48d2256b1ea4912b2ce90f1de85.ign",
+                   "verification": {"hash": "sha256-ccf43928e07c4c13fcc90cefd63d16125f8ae48d2256b1ea4912b2ce90f1de85"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-east-2/egress/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1442,7 +1442,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: e18db963d7ac71999c7474d98250c4f64ae084fbc3dba865b0c4e53668680cf4
+        ConfigHash: ccf43928e07c4c13fcc90cefd63d16125f8ae48d2256b1ea4912b2ce90f1de85
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -1116,8 +1116,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe.ign",
-                   "verification": {"hash": "sha256-ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/nodes/controller/3355aac8a16ba32465ef970ba8f5658184e7e3aed00498c78b2cc6e1e236f611.ign",
+                   "verification": {"hash": "sha256-3355aac8a16ba32465ef970ba8f5658184e7e3aed00498c78b2cc6e1e236f611"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/roles/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1417,7 +1417,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: ed79044afc1e75c7118d3fe13f9b579ebc6f48043b83bdd580eb0141fb3f1fbe
+        ConfigHash: "3355aac8a16ba32465ef970ba8f5658184e7e3aed00498c78b2cc6e1e236f611"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

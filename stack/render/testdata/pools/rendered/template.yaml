@@ -1050,8 +1050,8 @@ Resources:
               "ignition": {
                 "version": "3.4.0",
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/3e43c348ea1e29e9a75acb5b3f6e8883128335bc5756c753e8d22577ca255a4b.ign",
-                   "verification": {"hash": "sha256-3e43c348ea1e29e9a75acb5b3f6e8883128335bc5756c753e8d22577ca255a4b"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/nodes/controller/5660e94f0d35daabc964ae72ff74f33cad98b3314b873b44887ac1b280d80bb5.ign",
+                   "verification": {"hash": "sha256-5660e94f0d35daabc964ae72ff74f33cad98b3314b873b44887ac1b280d80bb5"}},
                   {"source": "s3://${AssetBucket}/kube-aws/us-west-2/pools/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1884,7 +1884,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "3e43c348ea1e29e9a75acb5b3f6e8883128335bc5756c753e8d22577ca255a4b"
+        ConfigHash: "5660e94f0d35daabc964ae72ff74f33cad98b3314b873b44887ac1b280d80bb5"
         RollParameter: ControllerRoll
       - Name: pool-arm
         Role: worker

@@ -907,8 +907,8 @@ Resources:
                 "proxy": {"httpProxy": "http://proxy.example.com:3128", "httpsProxy": "http://proxy.example.com:3128",
                   "noProxy": ["0.0.0.0", "10.2.0.0/16", "10.20.0.0/16", "10.3.0.0/24", "100.64.0.0/24", "127.0.0.1", "169.254.169.254", "cluster.local", "cluster.local.", "corp.example.com", "localhost", "proxied.internal", "svc"]},
                 "config": {"merge": [
-                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/9923e9d21f22688b9b9336a5a57427b80dc3fd6dd56ed44d4491492443226ead.ign",
-                   "verification": {"hash": "sha256-9923e9d21f22688b9b9336a5a57427b80dc3fd6dd56ed44d4491492443226ead"}},
+                  {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/nodes/controller/6b714ef2580cd4b812da3921bcef5ebc2bc3a3e8e6a243d18b1a4a4929863761.ign",
+                   "verification": {"hash": "sha256-6b714ef2580cd4b812da3921bcef5ebc2bc3a3e8e6a243d18b1a4a4929863761"}},
                   {"source": "s3://${AssetBucket}/kube-aws/eu-central-1/proxied/credentials/controller/${ControllerCredentialsVersion}.ign",
                    "verification": {"hash": "sha256-${ControllerCredentialsVersion}"}}
                 ]}
@@ -1205,7 +1205,7 @@ Metadata:
         Channel: stable
         Architecture: amd64
         FixedSize: true
-        ConfigHash: "9923e9d21f22688b9b9336a5a57427b80dc3fd6dd56ed44d4491492443226ead"
+        ConfigHash: "6b714ef2580cd4b812da3921bcef5ebc2bc3a3e8e6a243d18b1a4a4929863761"
         RollParameter: ControllerRoll
       - Name: pool-general
         Role: worker

@@ -33,9 +33,10 @@ pod_fault() {
   api GET "$(jq -r '@uri "/api/v1/namespaces/\(.namespace)/pods?labelSelector=\(.selector)"' <<<"$status")" | jq -r \
     --argjson workload "$status" --argjson waited "$2" '
     def is_starting: .restartCount == 0 and (.state.waiting.reason | IN("ContainerCreating", "PodInitializing"));
+    # A log mixes two streams in no fixed order, so the error need not be its last line.
     def why: [.state.waiting.reason // "it is not ready",
       ((.state.terminated // .lastState.terminated).message // .state.waiting.message // empty
-        | rtrimstr("\n") | split("\n")[-1])] | join(": ");
+        | rtrimstr("\n") | split("\n")[-3:] | join(" | "))] | join(": ");
     [.items | map(select(.metadata.deletionTimestamp | not)) | sort_by(.metadata.creationTimestamp) | reverse
       | .[:$workload.updated][] | .metadata.name as $pod
       | .status | .initContainerStatuses[]?, .containerStatuses[]? | select(.ready | not) | .pod = $pod]
