@@ -12,6 +12,7 @@ import (
 	"kube-aws/e2e/lab/internal/lab"
 	"kube-aws/e2e/lab/internal/lab/machine"
 	"kube-aws/e2e/lab/internal/lab/parts"
+	"kube-aws/stack/condition"
 )
 
 // The images keep their publishers' names, so each one, pause included, must come by way of the mirror.
@@ -76,7 +77,7 @@ func TestClosedNetwork(t *testing.T) {
 	}
 
 	t.Log("the measures reached CloudWatch through the proxy")
-	expectNoAlarm(c, time.Time{})
+	expectNoAlarm(c, time.Time{}, condition.WorkUnfinished)
 
 	log := requests()
 	expectContains(c, log, "CONNECT "+lab.Registry, "CONNECT "+lab.PrivateRegistry, "POST http://")

@@ -11,6 +11,7 @@ import (
 
 	"kube-aws/e2e/lab/internal/lab"
 	"kube-aws/e2e/lab/internal/lab/parts"
+	"kube-aws/stack/condition"
 )
 
 // createOlder makes init's cluster, one minor version back.
@@ -42,7 +43,7 @@ func TestUpgrade(t *testing.T) {
 		createOlder(t)
 	}
 	c := use(t)
-	defer expectNoAlarm(c, time.Now())
+	defer expectNoAlarm(c, time.Now(), condition.WorkUnfinished) // as it is in the moment between the two stages
 	c.Settings.Kubernetes = "" // back to what init wrote
 	c.Settings.RealBalancers = true
 	var launched []lab.Node
