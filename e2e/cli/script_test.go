@@ -61,6 +61,7 @@ func setup(env *testscript.Env) error {
 		env.Vars = append(env.Vars, "GIT_"+person+"_NAME=test", "GIT_"+person+"_EMAIL=test@example.com")
 	}
 	env.Vars = append(env.Vars, standin.Env(server.URL)...)
+	env.Setenv("GOGC", "600") // as in main.go
 	return nil
 }
 

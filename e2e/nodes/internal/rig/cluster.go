@@ -160,6 +160,7 @@ func (c *Cluster) startKubeAWS(line string) <-chan outcome {
 	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
 	command := exec.CommandContext(ctx, self, strings.Fields(line)...)
 	command.Dir, command.Env = c.dir, append(standin.Env(c.endpoint), asKubeAWS+"=1", "HOME="+c.dir)
+	command.Env = append(command.Env, "GOGC=600") // as in main.go
 	ended := make(chan outcome, 1)
 	go func() {
 		defer cancel()
