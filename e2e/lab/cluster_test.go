@@ -43,7 +43,8 @@ func TestUpgrade(t *testing.T) {
 		createOlder(t)
 	}
 	c := use(t)
-	defer expectNoAlarm(c, time.Now(), condition.WorkUnfinished) // as it is in the moment between the two stages
+	// The update is unfinished in the moment between its two stages.
+	defer expectNoAlarm(c, time.Now(), condition.WorkUnfinished)
 	c.Settings.Kubernetes = "" // back to what init wrote
 	c.Settings.RealBalancers = true
 	var launched []lab.Node
